@@ -1,0 +1,5 @@
+import sys
+
+from btc.cli import main
+
+sys.exit(main())

@@ -1,0 +1,26 @@
+"""What `btc` and `btc-train` share: run a subcommand, and end without a traceback."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from btc.errors import BtcError
+
+
+def run_command(parser: argparse.ArgumentParser, arguments: Sequence[str] | None) -> int:
+    """Call the `run` default of the chosen subcommand, and return the exit status."""
+    options = parser.parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # File names can be in any script.
+    try:
+        return int(options.run(options) or 0)
+    except BrokenPipeError:  # The reader, such as `head`, has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (BtcError, OSError) as error:
+        print(f"{parser.prog}: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,67 @@
+"""Focus: find the tumor first, then name it from what lies there.
+
+A ResNet trunk draws a coarse tumor map, which training holds to the outlines. Every cell also
+votes on the type, and the answer is the mean over the cells, weighted by the map. So the answer
+can only come from where the map is, and Grad-CAM on `evidence` shows each cell's share of it.
+The last class must be the tumor-free one.
+"""
+
+import keras
+from keras import KerasTensor, layers, ops
+
+from btc.networks.resnet import conv_bn, trunk
+
+# Grad-CAM shows positive evidence only. Counting from this logit (2%) rather than from 0 (50%)
+# lets it show a faint suspicion too.
+FAINT = -4.0
+
+
+def build(size: int, class_count: int) -> keras.Model:
+    """Return the network, from an image whose `size` is a multiple of 16 to logits."""
+    image = keras.Input((size, size, 3), name="image")
+    _, fine, coarse = trunk(image, (2, 2, 2))
+
+    whole = layers.GlobalAveragePooling2D(keepdims=True, name="whole")(coarse)
+    context = layers.Add(name="context_sum")(
+        [
+            conv_bn(coarse, 256, 1, 1, "context_conv", "context_bn"),
+            layers.Dense(256, name="context_whole")(whole),
+        ]
+    )
+    context = layers.ReLU(name="context")(context)
+
+    x = layers.UpSampling2D(name="map_up")(
+        conv_bn(context, 64, 1, 1, "map_coarse", "map_coarse_bn")
+    )
+    x = layers.Add(name="map_sum")([x, conv_bn(fine, 64, 1, 1, "map_fine", "map_fine_bn")])
+    x = conv_bn(layers.ReLU(name="map_act1")(x), 64, 3, 1, "map_conv", "map_bn")
+    tumor_map = layers.Conv2D(
+        1, 1, bias_initializer=keras.initializers.Constant(FAINT), dtype="float32", name="tumor_map"
+    )(layers.ReLU(name="map_act2")(x))
+
+    votes = layers.Dropout(0.2, name="votes_dropout")(context)
+    votes = layers.Conv2D(class_count - 1, 1, dtype="float32", name="votes")(votes)
+    votes = layers.UpSampling2D(interpolation="bilinear", dtype="float32", name="votes_up")(votes)
+
+    evidence = Evidence(dtype="float32", name="evidence")(tumor_map, votes)
+    return keras.Model(image, Verdict(dtype="float32", name="logits")(evidence), name="focus")
+
+
+class Evidence(layers.Layer):  # type: ignore[misc]
+    """Each cell's tumor logit and type votes, times its weight. The weights sum to one."""
+
+    def call(self, tumor_map: KerasTensor, votes: KerasTensor) -> KerasTensor:
+        # Squared probabilities, so that a small tumor outweighs hundreds of nearly clear cells.
+        log_weights = 2 * ops.log_sigmoid(tumor_map)
+        weights = ops.exp(log_weights - ops.logsumexp(log_weights, axis=(1, 2), keepdims=True))
+        return weights * ops.concatenate([tumor_map - FAINT, votes], axis=-1)
+
+
+class Verdict(layers.Layer):  # type: ignore[misc]
+    """Logits whose softmax is P(tumor) x P(type | tumor) for each type, then P(no tumor)."""
+
+    def call(self, evidence: KerasTensor) -> KerasTensor:
+        total = ops.sum(evidence, axis=(1, 2))
+        tumor = total[:, :1] + FAINT
+        types = tumor + ops.log_softmax(total[:, 1:])
+        return ops.concatenate([types, ops.zeros_like(tumor)], axis=-1)

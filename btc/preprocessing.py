@@ -1,0 +1,123 @@
+"""From a scan to a network's input. Training and serving both call `prepare`."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from btc.scan import Floats, Pixels, Scan
+from btc.schema import Schema
+
+Point = tuple[int, int]
+
+
+class Cropping(Schema):
+    """How the head is found. The defaults are CerevianNet's."""
+
+    blur: int = Field(3, ge=1)
+    threshold: int = Field(45, ge=0, le=255)
+    erosions: int = Field(2, ge=0)
+    dilations: int = Field(2, ge=0)
+
+
+class Preprocessing(Schema):
+    """A model's preprocessing settings. A step that is None is left out."""
+
+    size: int = Field(ge=32, le=1024)
+    white_percentile: float | None = Field(None, gt=0, le=100)
+    crop: Cropping | None = None
+
+
+class Box(NamedTuple):
+    """A rectangle of pixels. As in a slice, `right` and `bottom` lie just outside it."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @property
+    def region(self) -> tuple[slice, slice]:
+        return slice(self.top, self.bottom), slice(self.left, self.right)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.right - self.left, self.bottom - self.top
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """Every stage by name and in order, and where on the scan the input was cut from."""
+
+    settings: Preprocessing
+    stages: dict[str, Pixels]
+    box: Box
+    contour: NDArray[np.int32] | None
+
+    @property
+    def pixels(self) -> Pixels:
+        return self.stages["resize"]
+
+
+def prepare(scan: Scan, settings: Preprocessing) -> Prepared:
+    """Run the steps that `settings` asks for. Without a contour, the whole scan is kept."""
+    image = scan.pixels
+    stages = {"grey": image}
+    box = Box(0, 0, image.shape[1], image.shape[0])
+    contour = None
+
+    if settings.white_percentile is not None:
+        image = stages["brighten"] = brighten(image, settings.white_percentile)
+    if settings.crop is not None:
+        stages |= _head_mask_stages(image, settings.crop)
+        contour = _largest_contour(stages["dilate"])
+        if contour is not None:
+            (left, _), (right, _), (_, top), (_, bottom) = extreme_points(contour)
+            box = Box(left, top, right + 1, bottom + 1)
+        stages["contour"] = image
+        image = stages["crop"] = image[box.region]
+    stages["resize"] = resize(image, (settings.size, settings.size))
+    return Prepared(settings, stages, box, contour)
+
+
+def normalize(pixels: Pixels) -> Floats:
+    """Scale grey images to 0..1 and repeat them in the three channels that networks take."""
+    return np.repeat((pixels / np.float32(255))[..., np.newaxis], 3, axis=-1)
+
+
+def brighten(image: Pixels, percentile: float) -> Pixels:
+    """Scale so that the given percentile is white, whatever a few bright pixels do."""
+    counts = cv2.calcHist([image], [0], None, [256], [0, 256]).ravel().cumsum(dtype=np.float64)
+    white = int(np.searchsorted(counts, counts[-1] * percentile / 100))
+    return np.asarray(cv2.convertScaleAbs(image, alpha=255 / (white or 255)))
+
+
+def resize(image: NDArray[Any], size: tuple[int, int]) -> NDArray[Any]:
+    """Resize to (width, height), averaging when shrinking so that fine detail does not alias."""
+    shrinks = size[0] * size[1] < image.shape[0] * image.shape[1]
+    return cv2.resize(image, size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
+
+
+def extreme_points(contour: NDArray[np.int32]) -> list[Point]:
+    """The leftmost, rightmost, topmost and bottommost points of a contour, as (x, y)."""
+    xs, ys = contour.T
+    return [(int(xs[i]), int(ys[i])) for i in (xs.argmin(), xs.argmax(), ys.argmin(), ys.argmax())]
+
+
+def _head_mask_stages(image: Pixels, settings: Cropping) -> dict[str, Any]:
+    square = np.ones((3, 3), np.uint8)
+    blurred = cv2.GaussianBlur(image, (settings.blur, settings.blur), 0)
+    _, mask = cv2.threshold(blurred, settings.threshold, 255, cv2.THRESH_BINARY)
+    eroded = cv2.erode(mask, square, iterations=settings.erosions)
+    dilated = cv2.dilate(eroded, square, iterations=settings.dilations)
+    return {"blur": blurred, "threshold": mask, "erode": eroded, "dilate": dilated}
+
+
+def _largest_contour(mask: Pixels) -> NDArray[np.int32] | None:
+    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    if not contours:
+        return None
+    return np.asarray(max(contours, key=cv2.contourArea)).reshape(-1, 2)

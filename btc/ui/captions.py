@@ -1,0 +1,28 @@
+"""What each preprocessing stage did, in one line."""
+
+from btc.preprocessing import Prepared
+
+
+def stage_captions(prepared: Prepared) -> list[tuple[str, str, str]]:
+    """(stage, title, caption) for each stage that ran, in order."""
+    settings = prepared.settings
+    captions = {
+        "grey": ("Grey", "One channel, 0 to 255"),
+        "resize": ("Input", f"{settings.size} × {settings.size}, then ÷ 255"),
+    }
+    if settings.white_percentile:
+        captions["brighten"] = "Brighten", f"Top {100 - settings.white_percentile:g}% to white"
+    if crop := settings.crop:
+        found = prepared.contour is not None
+        captions |= {
+            "blur": ("Blur", f"{crop.blur} × {crop.blur} Gaussian"),
+            "threshold": ("Threshold", f"Above {crop.threshold} is tissue"),
+            "erode": ("Erode", "Specks vanish"),
+            "dilate": ("Dilate", "The rest grows back"),
+            "contour": ("Contour", "Largest, 4 extreme points" if found else "None found"),
+            "crop": (
+                "Crop",
+                "{} × {} pixels kept".format(*prepared.box.size) if found else "Not cropped",
+            ),
+        }
+    return [(stage, *captions[stage]) for stage in prepared.stages]
