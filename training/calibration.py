@@ -1,0 +1,90 @@
+"""Fit a model's calibration and thresholds on validation scans and corrupted copies of them."""
+
+import numpy as np
+from scipy.optimize import minimize
+
+from btc.card import Calibration, Thresholds
+from btc.decision import calibrate
+from btc.model import Model
+from btc.preprocessing import normalize
+from btc.scan import Floats
+from training.augmentation import Augmenter
+from training.examples import Example
+from training.labels import Classes
+from training.recipe import Augmentation
+
+# Stands in for other hospitals, whose scans are never used to tune anything.
+CORRUPTION = Augmentation(
+    mirror=True,
+    turn_degrees=15,
+    zoom=0.15,
+    relight=1,
+    degrade=0.7,
+    other_sequence=0.25,
+    healthy_half=0.3,
+    repaint=0.25,
+    grow_glioma=0.2,
+)
+MAX_TUMORS_CLEARED = 0.01
+MAX_FIRM_WRONG = 0.04
+MAX_BRAINS_REFUSED = 0.005
+CANDIDATES = np.arange(50, 100) / 100
+
+
+def calibrated(model: Model, validation: list[Example]) -> Model:
+    card = model.card
+    classes = Classes(card.classes, card.clear_class)
+    augment, rng = Augmenter(CORRUPTION, classes, validation), np.random.default_rng(card.seed)
+    examples = validation + [augment(example, rng) for example in validation]
+    allowed = np.stack([classes.allowed(example.label) for example in examples])
+    logits = np.concatenate(
+        [
+            model.runtime.logits(normalize(np.stack([e.pixels for e in examples[i : i + 32]])))
+            for i in range(0, len(examples), 32)
+        ]
+    )
+    if card.task == "scope":
+        other = calibrate(logits, card.calibration, False)[allowed[:, 0] > 0, 1]
+        refuse_from = _lowest(0.5, other, np.ones_like(other), MAX_BRAINS_REFUSED * len(other))
+        return model.with_card(thresholds=Thresholds(firm=refuse_from))
+
+    has_clear_class = classes.clear is not None
+    calibration = fit_calibration(logits, allowed, has_clear_class)
+    probabilities = calibrate(logits, calibration, has_clear_class)
+    thresholds = fit_thresholds(probabilities, allowed, has_clear_class)
+    return model.with_card(calibration=calibration, thresholds=thresholds)
+
+
+def fit_calibration(logits: Floats, allowed: Floats, has_clear_class: bool) -> Calibration:
+    def settings(x: Floats) -> Calibration:
+        return Calibration(tumor_scale=np.exp(x[0]), tumor_shift=x[1], type_scale=np.exp(x[2]))
+
+    def cost(x: Floats) -> float:
+        right = (calibrate(precise, settings(x), has_clear_class) * allowed).sum(axis=1)
+        # The penalty keeps a small validation set without errors from making the model certain.
+        return float(-np.log(right + 1e-9).sum() + 2 * np.square(x).sum())
+
+    precise = logits.astype(np.float64)
+    return settings(minimize(cost, np.zeros(3)).x)
+
+
+def fit_thresholds(probabilities: Floats, allowed: Floats, has_clear_class: bool) -> Thresholds:
+    """Raise the default thresholds until firm answers meet the error limits above."""
+    floor = Thresholds()
+    answers = probabilities.argmax(axis=1)
+    chance = probabilities.max(axis=1)
+    wrong = 1 - allowed[np.arange(len(answers)), answers]
+    cleared = (answers == allowed.shape[1] - 1) & has_clear_class
+    tumors = (allowed[:, -1] == 0).sum()
+    return Thresholds(
+        clear=_lowest(floor.clear, chance[cleared], wrong[cleared], MAX_TUMORS_CLEARED * tumors),
+        firm=_lowest(
+            floor.firm, chance[~cleared], wrong[~cleared], MAX_FIRM_WRONG * (~cleared).sum()
+        ),
+    )
+
+
+def _lowest(floor: float, chance: Floats, wrong: Floats, limit: float) -> float:
+    """The lowest threshold from `floor` on that at most `limit` wrong answers reach."""
+    passing = (t for t in CANDIDATES if t >= floor and wrong[chance >= t].sum() <= limit)
+    return float(next(passing, CANDIDATES[-1]))

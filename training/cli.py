@@ -1,0 +1,104 @@
+"""The `btc-train` command. Each subcommand imports what it needs, so `--help` is quick."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+from btc.command import run_command
+from btc.errors import BtcError
+from training.recipe import bundled_recipes, load_recipe
+from training.tables import SET_TITLES, scores_text
+
+DATA_HELP = "a manifest.csv, a folder that holds one, or a folder with a folder per class"
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser("btc-train", description="Train and score btc's models.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    fit = commands.add_parser("fit", help="train a model; the same command resumes it")
+    fit.set_defaults(run=_fit)
+    fit.add_argument("recipe", help=f"a TOML file, or one of: {', '.join(bundled_recipes())}")
+    fit.add_argument("--data", type=Path, required=True, help=DATA_HELP)
+    fit.add_argument("--out", type=Path, help="the model's folder (default: models/RECIPE)")
+    fit.add_argument("--replace", action="store_true", help="replace the model that is in --out")
+    fit.add_argument("--work", type=Path, default="runs", help="for checkpoints (default: runs)")
+    fit.add_argument(
+        "--set", action="append", default=[], metavar="KEY=VALUE", help="as in fitting.epochs=5"
+    )
+    fit.add_argument("--no-test", action="store_true", help="score on the validation set only")
+
+    evaluate = commands.add_parser("evaluate", help="score a model on labelled scans")
+    evaluate.set_defaults(run=_evaluate)
+    evaluate.add_argument("model", help="a bundled model's name, or a model's folder")
+    evaluate.add_argument("--data", type=Path, required=True, help=DATA_HELP)
+    part = evaluate.add_mutually_exclusive_group()
+    part.add_argument("--fold", type=int, help="only this fold; 0 is the test fold")
+    part.add_argument("--papers", action="store_true", help="only the papers' half of Testing/")
+    evaluate.add_argument("--source", help="only the manifest's rows from this source")
+    evaluate.add_argument("--flips", action="store_true", help="also mirror, turn, dim, ... each")
+    evaluate.add_argument("--json", action="store_true", help="print the scores as in card.json")
+
+    prepare = commands.add_parser("prepare", help="write a manifest from the public originals")
+    prepare.set_defaults(run=_prepare)
+    prepare.add_argument("out", type=Path, help="a new folder for the manifest, scans and outlines")
+    prepare.add_argument("--kaggle", type=Path, help="the Kaggle set (default: download it)")
+    prepare.add_argument("--figshare", type=Path, help="a folder with Figshare's N.mat files")
+
+    docs = commands.add_parser("docs", help="rewrite the docs' tables from the bundled cards")
+    docs.set_defaults(run=_docs)
+    docs.add_argument("files", type=Path, nargs="+", metavar="MARKDOWN")
+    return run_command(parser, arguments)
+
+
+def _fit(options: argparse.Namespace) -> None:
+    from training.run import train
+
+    recipe = load_recipe(options.recipe, options.set)
+    out = options.out or Path("models") / Path(options.recipe).stem
+    card = train(
+        recipe,
+        options.data,
+        out,
+        options.work,
+        replace_model=options.replace,
+        test=not options.no_test,
+    )
+    for name, scores in card.metrics.items():
+        print(f"\n{scores_text(SET_TITLES[name], scores)}")
+    print(f"\nWrote {out}.")
+
+
+def _evaluate(options: argparse.Namespace) -> None:
+    from btc.model import load_model
+    from training.dataset import data_folder, read_dataset
+    from training.evaluation import evaluate
+    from training.splits import assign_folds, mark_not_mri, papers_split
+
+    samples = read_dataset(options.data)
+    model = load_model(options.model, task=None)
+    if options.papers:
+        samples, model = papers_split(samples).test, model.with_card(checks_scope=False)
+    else:
+        samples = mark_not_mri(samples, data_folder(options.data))
+        if options.fold is not None:
+            samples = [s for s in assign_folds(samples) if s.fold == options.fold]
+        samples = [s for s in samples if s.distinct]
+    samples = [s for s in samples if options.source in (None, s.source)]
+    if not samples:
+        raise BtcError(f"No scan of {options.data} is in that fold and source.")
+    scores = evaluate(model, samples, options.flips)
+    print(scores.model_dump_json() if options.json else scores_text(model.name, scores))
+
+
+def _prepare(options: argparse.Namespace) -> None:
+    from training.originals import prepare_originals
+
+    print(prepare_originals(options.out, options.kaggle, options.figshare))
+
+
+def _docs(options: argparse.Namespace) -> None:
+    from training.docs import refresh
+
+    for path in options.files:
+        path.write_text(refresh(path.read_text("utf-8")), "utf-8")

@@ -1,0 +1,96 @@
+"""The samples of one run: the main data set and the recipe's optional sources, divided."""
+
+import tomllib
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from tqdm import tqdm
+
+from btc.card import Source
+from btc.errors import BtcError
+from training.dataset import Sample, data_folder, read_dataset
+from training.labels import NOT_BRAIN_MRI, SCOPE, Classes
+from training.negatives import make_negatives
+from training.recipe import Recipe
+from training.splits import (
+    VALIDATION_FOLD,
+    assign_folds,
+    has_papers_folders,
+    mark_not_mri,
+    papers_split,
+    patient_split,
+)
+
+SOURCES = Path(__file__).parent / "sources.toml"
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """`tests` holds the sets to score by name: `papers` or `patients`, and perhaps `outside`."""
+
+    classes: Classes
+    train: list[Sample]
+    validation: list[Sample]
+    tests: dict[str, list[Sample]]
+
+
+def gather(recipe: Recipe, data: Path, scratch: Path) -> Corpus:
+    settings = recipe.data
+    folder = data_folder(data)
+    samples = read_dataset(data)
+    split_name = settings.split
+    if split_name == "papers" and not has_papers_folders(samples):
+        tqdm.write("The data has no Training/ and Testing/ folders, so it is split by patient.")
+        split_name = "patients"
+
+    if split_name == "papers":
+        train, validation, test = papers_split(samples)
+    else:
+        # Extra sources are small, so they give nothing to the test fold.
+        extra = [s for name in settings.extra for s in _optional(folder / name)]
+        extra = assign_folds(extra + make_negatives(settings, scratch), VALIDATION_FOLD)
+        everything = mark_not_mri(samples, folder) + extra
+        train, validation, test = patient_split(everything, settings.validation_share)
+
+    classes = SCOPE
+    if recipe.task == "classify":
+        classes = Classes.of({s.label for s in train + validation + test}, settings.clear_class)
+        train, validation = (
+            [s for s in part if s.label != NOT_BRAIN_MRI] for part in (train, validation)
+        )
+    _check(recipe, classes, train, validation)
+    tests = {split_name: test, "outside": _optional(folder / settings.outside)}
+    return Corpus(classes, train, validation, {name: s for name, s in tests.items() if s})
+
+
+def describe_sources(train: list[Sample]) -> list[Source]:
+    known = tomllib.loads(SOURCES.read_text("utf-8"))
+    counts = Counter(next((k for k in known if s.source.startswith(k)), s.source) for s in train)
+    unknown = {"credit": "Supplied by whoever trained this model", "terms": "Not stated"}
+    return [
+        Source(name=name, training_images=count, **known.get(name, unknown))
+        for name, count in counts.most_common()
+    ]
+
+
+def _optional(path: Path) -> list[Sample]:
+    return read_dataset(path) if path.exists() else []
+
+
+def _check(recipe: Recipe, classes: Classes, train: list[Sample], validation: list[Sample]) -> None:
+    if recipe.network == "focus" and classes.clear is None:
+        raise BtcError(
+            f"The focus network needs a tumor-free class, and none of {classes.names} is "
+            f"{recipe.data.clear_class!r}. Name it with --set 'data.clear_class=\"NAME\"', "
+            "or use the cerevian recipe."
+        )
+    answers = [classes.allowed(label) for label in {sample.label for sample in train}]
+    seen = {classes.names[row.argmax()] for row in answers if row.sum() == 1}
+    if unseen := sorted(set(classes.names) - seen):
+        raise BtcError(
+            f"No scan of {', '.join(unseen)} is left to train on. Each class needs three "
+            "patients or more: one each for the test, validation and training."
+        )
+    if not validation:
+        raise BtcError("No scan is left for validation: fold 1 is empty.")

@@ -1,0 +1,42 @@
+"""Write a model folder so that a failure at any point leaves the one before it whole."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from btc.card import Card
+from btc.errors import BtcError
+from btc.model import CARD_FILE, WEIGHTS_FILE
+from training.plots import save_plots
+
+
+def check_destination(out: Path, replace_model: bool) -> None:
+    """Fail before the training, not after it."""
+    if (out / CARD_FILE).is_file():
+        if not replace_model:
+            raise BtcError(f"{out} already holds a model. Add --replace, or choose another --out.")
+    elif out.exists() and (out.is_file() or any(out.iterdir())):
+        raise BtcError(f"{out} is neither an empty folder nor a model. Choose another --out.")
+    out.resolve().parent.mkdir(parents=True, exist_ok=True)
+
+
+def write_model_folder(out: Path, card: Card, weights: bytes, work: Path) -> None:
+    """Build the folder beside `out` and swap it in. The model that it replaces goes to `work`."""
+    out = out.resolve()
+    with tempfile.TemporaryDirectory(prefix=".", dir=out.parent) as staging:
+        staged = Path(staging) / out.name
+        staged.mkdir()
+        (staged / WEIGHTS_FILE).write_bytes(weights)
+        (staged / CARD_FILE).write_text(card.model_dump_json(indent=1) + "\n", "utf-8")
+        save_plots(card, staged)
+        previous = Path(staging) / f"{out.name}.previous"
+        if out.exists():
+            work.mkdir(parents=True, exist_ok=True)
+            backup = tempfile.mkdtemp(prefix=f"replaced-{out.name}-", dir=work)
+            shutil.copytree(out, backup, dirs_exist_ok=True)
+            out.rename(previous)
+        try:
+            staged.rename(out)
+        finally:
+            if previous.exists() and not out.exists():
+                previous.rename(out)

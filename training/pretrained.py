@@ -1,0 +1,27 @@
+"""ImageNet weights for the ResNet trunk, from a timm checkpoint on the Hugging Face Hub."""
+
+import keras
+from huggingface_hub import hf_hub_download
+from safetensors.numpy import load_file
+
+from btc.errors import BtcError
+
+BATCH_NORM_KEYS = ("weight", "bias", "running_mean", "running_var")
+
+
+def load_pretrained(network: keras.Model, repository: str) -> None:
+    """Fill every layer of `network` that the checkpoint names."""
+    checkpoint = load_file(hf_hub_download(repository, "model.safetensors"))
+    arrays = {name.replace(".", "_"): array for name, array in checkpoint.items()}
+    named = [layer for layer in network.layers if f"{layer.name}_weight" in arrays]
+    if not named:
+        raise BtcError(f"{repository} holds no layer of the {network.name} network.")
+    for layer in named:
+        if isinstance(layer, keras.layers.BatchNormalization):
+            layer.set_weights([arrays[f"{layer.name}_{key}"] for key in BATCH_NORM_KEYS])
+            continue
+        kernel = arrays[f"{layer.name}_weight"].transpose(2, 3, 1, 0)
+        if layer.kernel.shape[2] == 1:
+            # Grey is equal red, green and blue, so their filters add up.
+            kernel = kernel.sum(axis=2, keepdims=True)
+        layer.set_weights([kernel])

@@ -1,0 +1,108 @@
+"""One training run, from a recipe and data to a model folder."""
+
+import hashlib
+import json
+import tempfile
+from pathlib import Path
+
+from tqdm import tqdm
+
+from btc.analysis import find_refusals
+from btc.card import Card, Scores
+from btc.keras_runtime import KerasRuntime
+from btc.model import Model
+from btc.networks import build_network
+from btc.weights_file import dump_weights
+from training.calibration import calibrated
+from training.checkpoint import Checkpoint
+from training.corpus import Corpus, describe_sources, gather
+from training.cost import multiply_adds
+from training.evaluation import evaluate
+from training.examples import Example, load_examples, read_sample
+from training.fit import fit
+from training.model_folder import check_destination, write_model_folder
+from training.recipe import Recipe
+
+SCOPE_SAMPLE, MAX_REFUSED = 64, 0.1
+
+
+def train(
+    recipe: Recipe, data: Path, out: Path, work: Path, *, replace_model: bool, test: bool
+) -> Card:
+    """Train, calibrate, score and write. Without `test`, only validation is scored."""
+    check_destination(out, replace_model)
+    with tempfile.TemporaryDirectory() as scratch:
+        corpus = gather(recipe, data, Path(scratch))
+        examples = load_examples(corpus.train, recipe.preprocessing, "Reading training scans")
+        held = load_examples(corpus.validation, recipe.preprocessing, "Reading validation scans")
+        tqdm.write(
+            f"{len(examples):,} training and {len(held):,} validation scans "
+            f"of {', '.join(corpus.classes.names)}."
+        )
+        checkpoint = work / f"{_fingerprint(recipe, examples + held)}.npz"
+        state = fit(recipe, corpus.classes, examples, held, checkpoint)
+
+        card, weights = _card_and_weights(recipe, corpus, state)
+        # From here on the weights are as they will be on disk, so the scores are the file's.
+        model = Model(out.name, card, KerasRuntime(card, weights))
+        if recipe.fitting.calibrate:
+            model = calibrated(model, held)
+        model = model.with_card(checks_scope=recipe.task == "classify" and _is_brain_mri(corpus))
+        card = model.with_card(metrics=_score(model, corpus, test)).card
+    write_model_folder(out, card, weights, work)
+    return card
+
+
+def _fingerprint(recipe: Recipe, examples: list[Example]) -> str:
+    """Names a checkpoint by all that shaped it, so that no other run resumes from it."""
+    shaping = recipe.model_dump(exclude={"description", "caution", "explained_layer"})
+    digest = hashlib.sha256(json.dumps(shaping).encode())
+    for example in examples:
+        digest.update(example.label.encode() + example.pixels.tobytes())
+        if example.outline is not None:
+            digest.update(example.outline.tobytes())
+    return f"{recipe.network}-{digest.hexdigest()[:16]}"
+
+
+def _card_and_weights(recipe: Recipe, corpus: Corpus, state: Checkpoint) -> tuple[Card, bytes]:
+    network = build_network(recipe.network, recipe.preprocessing.size, len(corpus.classes.names))
+    network.set_weights(state.kept)
+    weights = dump_weights(network)
+    card = Card(
+        description=recipe.description,
+        caution=recipe.caution,
+        task=recipe.task,
+        network=recipe.network,
+        classes=corpus.classes.names,
+        clear_class=corpus.classes.clear,
+        preprocessing=recipe.preprocessing,
+        explained_layer=recipe.explained_layer,
+        weights_sha256=hashlib.sha256(weights).hexdigest(),
+        parameters=network.count_params(),
+        multiply_adds=multiply_adds(network),
+        data=describe_sources(corpus.train),
+        recipe=recipe.model_dump(),
+        seed=recipe.seed,
+        history=state.history,
+        kept_epoch=state.kept_epoch,
+    )
+    return card, weights
+
+
+def _is_brain_mri(corpus: Corpus) -> bool:
+    """A model of other images must not have its own kind of input refused."""
+    spread = corpus.train[:: max(1, len(corpus.train) // SCOPE_SAMPLE)]
+    refused = sum(find_refusals([read_sample(sample)])[0] for sample in spread)
+    if refused > MAX_REFUSED * len(spread):
+        tqdm.write("The training scans do not look like brain MRI, so this model refuses nothing.")
+        return False
+    return True
+
+
+def _score(model: Model, corpus: Corpus, test: bool) -> dict[str, Scores]:
+    # The papers have no scope check, and ours has seen most validation and Kaggle scans.
+    alone = model.with_card(checks_scope=False)
+    metrics = {"validation": evaluate(alone, corpus.validation)}
+    for name, samples in corpus.tests.items() if test else ():
+        metrics[name] = evaluate(alone if name == "papers" else model, samples, name == "outside")
+    return metrics

@@ -1,0 +1,77 @@
+"""A recipe's network, compiled for training."""
+
+from functools import partial
+from pathlib import Path
+
+import keras
+
+from btc.errors import BtcError
+from btc.networks import build_network
+from training.losses import accuracy, class_loss, outline_loss
+from training.pretrained import load_pretrained
+from training.recipe import Fitting, Recipe
+
+
+def build_trainable(
+    recipe: Recipe, class_count: int, steps: int
+) -> tuple[keras.Model, keras.Model]:
+    """Return the network to ship, and the compiled model around it that `steps` will train."""
+    fitting = recipe.fitting
+    keras.utils.set_random_seed(recipe.seed)
+    previous = keras.config.dtype_policy()
+    keras.config.set_dtype_policy("mixed_bfloat16" if _cpu_has_bfloat16() else "float32")
+    try:
+        network = build_network(recipe.network, recipe.preprocessing.size, class_count)
+    except ValueError as error:
+        size = recipe.preprocessing.size
+        raise BtcError(f"The {recipe.network} network cannot take the size {size}.") from error
+    finally:
+        keras.config.set_dtype_policy(previous)
+    _layer(network, recipe.explained_layer)
+
+    if fitting.pretrained:
+        load_pretrained(network, fitting.pretrained)
+    if fitting.frozen_through:
+        last = network.layers.index(_layer(network, fitting.frozen_through))
+        for layer in network.layers[: last + 1]:
+            layer.trainable = False
+
+    outputs = {"logits": network.output}
+    losses = {"logits": partial(class_loss, smoothing=fitting.label_smoothing)}
+    weights = {"logits": 1.0}
+    if fitting.outline_layer:
+        features = _layer(network, fitting.outline_layer).output
+        if features.shape[-1] > 1:  # A head for training only: the shipped network is unchanged.
+            features = keras.layers.Conv2D(1, 1, name="outline")(features)
+        outputs["outline"], weights["outline"] = features, fitting.outline_weight
+        losses["outline"] = partial(outline_loss)
+
+    model = keras.Model(network.input, outputs)
+    model.compile(_optimizer(fitting, steps), losses, weights, metrics={"logits": [accuracy]})
+    model.optimizer.build(model.trainable_variables)
+    return network, model
+
+
+def _optimizer(fitting: Fitting, steps: int) -> keras.Optimizer:
+    rate = fitting.learning_rate
+    if fitting.schedule == "cosine":
+        warmup = max(1, steps // 20)
+        rate = keras.optimizers.schedules.CosineDecay(
+            rate / 100, max(1, steps - warmup), warmup_target=rate, warmup_steps=warmup
+        )
+    config = {"learning_rate": rate}
+    if fitting.weight_decay is not None:
+        config["weight_decay"] = fitting.weight_decay
+    return keras.optimizers.get({"class_name": fitting.optimizer, "config": config})
+
+
+def _layer(network: keras.Model, name: str) -> keras.Layer:
+    if name not in {layer.name for layer in network.layers}:
+        raise BtcError(f"The {network.name} network has no layer {name!r}.")
+    return network.get_layer(name)
+
+
+def _cpu_has_bfloat16() -> bool:
+    """Mixed precision about doubles the speed where the processor has it, and crawls elsewhere."""
+    flags = Path("/proc/cpuinfo")
+    return flags.exists() and "avx512_bf16" in flags.read_text()
