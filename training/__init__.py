@@ -2,5 +2,6 @@
 
 import os
 
-# Before TensorFlow loads. It turns these kernels on by itself only for Intel processors.
+# Set before TensorFlow loads.
+# Mixed precision needs these kernels, which are not on by default everywhere.
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")

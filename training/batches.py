@@ -47,7 +47,8 @@ class Batcher:
 
     def _draw(self, examples: list[Example], rng: np.random.Generator) -> NDArray[np.int64]:
         if not self.recipe.fitting.balance:
-            return rng.permutation(len(examples))
+            repeats = [self.recipe.fitting.repeat.get(f"{e.source}/{e.label}", 1) for e in examples]
+            return rng.permutation(np.arange(len(examples)).repeat(repeats))
         # Classes equally often, and within a class each source by the root of its size.
         sizes = Counter(example.source for example in examples)
         weights = np.array([sizes[example.source] ** -0.5 for example in examples])

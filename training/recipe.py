@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, ValidationError
+from pydantic import Field, PositiveInt, ValidationError
 
 from btc.card import Task
 from btc.errors import BtcError
@@ -35,6 +35,7 @@ class Augmentation(Schema):
     zoom: float = Field(0, ge=0, lt=1)
     shift: float = Field(0, ge=0, lt=1)
     quarter_turn: Chance = 0
+    frame: Chance = 0
     bend: Chance = 0
     relight: Chance = 0
     degrade: Chance = 0
@@ -43,6 +44,7 @@ class Augmentation(Schema):
     other_sequence: Chance = 0
     healthy_half: Chance = 0
     repaint: Chance = 0
+    enhance: Chance = 0
     grow_glioma: Chance = 0
     transplant: Chance = 0
 
@@ -51,6 +53,7 @@ class Fitting(Schema):
     epochs: int = Field(ge=1)
     batch_size: int = Field(32, ge=2)
     max_epoch_size: int | None = Field(None, ge=2)
+    repeat: dict[str, PositiveInt] = {}
     balance: bool = False
     optimizer: Literal["adam", "adamax", "adamw"]
     learning_rate: float = Field(gt=0)

@@ -7,8 +7,8 @@ def stage_captions(prepared: Prepared) -> list[tuple[str, str, str]]:
     """(stage, title, caption) for each stage that ran, in order."""
     settings = prepared.settings
     captions = {
-        "grey": ("Grey", "One channel, 0 to 255"),
-        "resize": ("Input", f"{settings.size} × {settings.size}, then ÷ 255"),
+        "grey": ("Grey", "Stretched to 0-255"),
+        "resize": ("Input", f"{settings.size} px, ÷ 255"),
     }
     if settings.white_percentile:
         captions["brighten"] = "Brighten", f"Top {100 - settings.white_percentile:g}% to white"
@@ -19,10 +19,10 @@ def stage_captions(prepared: Prepared) -> list[tuple[str, str, str]]:
             "threshold": ("Threshold", f"Above {crop.threshold} is tissue"),
             "erode": ("Erode", "Specks vanish"),
             "dilate": ("Dilate", "The rest grows back"),
-            "contour": ("Contour", "Largest, 4 extreme points" if found else "None found"),
+            "contour": ("Contour", "With extreme points" if found else "None found"),
             "crop": (
                 "Crop",
-                "{} × {} pixels kept".format(*prepared.box.size) if found else "Not cropped",
+                "{} × {} px kept".format(*prepared.box.size) if found else "Not cropped",
             ),
         }
     return [(stage, *captions[stage]) for stage in prepared.stages]

@@ -59,6 +59,9 @@ def launch(
             neutral_hue="slate",
             font=["system-ui", "sans-serif"],
             font_mono=["ui-monospace", "monospace"],
+        ).set(
+            button_primary_background_fill="*primary_700",
+            button_primary_background_fill_hover="*primary_800",
         ),
         css_paths=ASSETS / "style.css",
         js=(ASSETS / "page.js").read_text("utf-8"),

@@ -1,7 +1,6 @@
 """One scan in, its answer, overlay and preprocessing out. Layout and wiring only."""
 
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +20,7 @@ EXAMPLES = sorted((ASSETS / "examples").glob("*.png"))
 SCAN_SECONDS = 3600
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Opened:
     """What a visitor opened last: a scan, or the reason that it is none."""
 
@@ -55,7 +54,9 @@ def add_scan_tab(models: dict[str, Path], first: str) -> None:
                 opacity = gr.Slider(0, 100, 100 * OPACITY, step=5, label="Opacity", buttons=[])
     strip = _html("strip", "")
 
-    def show(current: Opened | None, name: str, label: str | None = None) -> dict[Any, Any]:
+    def show(
+        current: Opened | None, name: str, label: str | None, event: gr.EventData
+    ) -> dict[Any, Any]:
         blank = {about: views.about(cards[name]), strip: "", explained: gr.Radio([], value=None)}
         blank |= {viewer: views.EMPTY_VIEWER, answer: views.EMPTY_ANSWER}
         if current is None:
@@ -63,8 +64,8 @@ def add_scan_tab(models: dict[str, Path], first: str) -> None:
         try:
             if isinstance(current.scan, str):
                 raise ScanError(current.scan)
-            explain = label if label in cards[name].classes else True
-            (analysis,) = analyze_scans([current.scan], load_model(models[name]), explain or True)
+            explain = label if label and event.target is explained else True
+            (analysis,) = analyze_scans([current.scan], load_model(models[name]), explain)
         except BtcError as error:
             return blank | {answer: views.problem(current.name, str(error))}
         shown = blank | {
@@ -80,13 +81,20 @@ def add_scan_tab(models: dict[str, Path], first: str) -> None:
     def open_example(event: gr.EventData) -> Opened:
         return _open(EXAMPLES[int(event.index) % len(EXAMPLES)])
 
-    private: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden"}
-    uploaded = upload.upload(_open, upload, opened, trigger_mode="always_last", **private)
-    picked = examples.click(open_example, None, opened, trigger_mode="always_last", **private)
+    private: dict[str, Any] = {
+        "api_visibility": "private",
+        "show_progress": "hidden",
+        "trigger_mode": "always_last",
+    }
+    upload.upload(_open, upload, opened, **private)
+    examples.click(open_example, None, opened, **private)
+    # One listener for all three, so that an older result can never be painted over a newer one.
+    changes = [opened.change, model.change, explained.input]
     outputs = [about, viewer, answer, explained, strip]
-    on = partial(gr.on, fn=show, outputs=outputs, trigger_mode="always_last", **private)
-    on([uploaded.then, picked.then, model.change], inputs=[opened, model])
-    on([explained.input], inputs=[opened, model, explained])
+    gr.on(changes, None, js="() => { document.body.classList.add('busy') }")
+    gr.on(changes, show, [opened, model, explained], outputs, **private).then(
+        None, js="() => { document.body.classList.remove('busy') }"
+    )
     # In the browser alone, so that the slider follows the hand.
     opacity.change(None, opacity, js="v => document.body.style.setProperty('--heat', v / 100)")
 

@@ -19,6 +19,7 @@ from btc.ui.captions import stage_captions
 VIEW_SIDE, HEAT_SIDE, STAGE_SIDE, THUMBNAIL_SIDE = 1024, 256, 200, 128
 BADGES = {"ok": "Answer", "uncertain": "Uncertain", "out_of_scope": "Out of scope"}
 
+OTHER_TUMORS = "A tumor of another kind, such as a metastasis, will be given one of these names."
 EMPTY_VIEWER = """<div class="screen empty"><strong>Drop a brain MRI slice here</strong>
 <span>or paste one, open a file, or pick an example</span>
 <small>JPEG, PNG, TIFF, BMP, GIF or WebP</small></div>"""
@@ -67,7 +68,7 @@ def answer(analysis: Analysis) -> str:
     if card.caution:
         html += f'<p class="caution">{escape(card.caution)}</p>'
     if card.clear_class and len(card.classes) > 2:
-        html += '<p class="note">A tumor of another kind, such as a metastasis, will be given one of these names.</p>'
+        html += f'<p class="note">{OTHER_TUMORS}</p>'
     return html
 
 

@@ -17,7 +17,7 @@ class Augmenter:
     def __init__(self, settings: Augmentation, classes: Classes, examples: list[Example]) -> None:
         self.settings = settings
         self.classes = classes
-        self.donors = [e for e in examples if e.label == tumors.GLIOMA and tumors.is_outlined(e)]
+        self.donors = [e for e in examples if settings.transplant and tumors.can_donate(e)]
 
     def __call__(self, example: Example, rng: np.random.Generator) -> Example:
         settings = self.settings
@@ -39,6 +39,8 @@ class Augmenter:
             example = geometry.bend(example, rng)
         if drawn(settings.quarter_turn):
             example = geometry.quarter_turn(example, rng)
+        if drawn(settings.frame):
+            example = geometry.frame(example, rng)
 
         for chance, change in (
             (settings.relight, appearance.relight),
@@ -57,6 +59,8 @@ class Augmenter:
                 example = tumors.healthy_half(example, clear, rng)
             elif drawn(self.settings.repaint):
                 example = tumors.repaint(example, rng)
+            elif drawn(self.settings.enhance):
+                example = tumors.enhance(example, rng)
         if example.label == clear and self.donors:
             if drawn(self.settings.grow_glioma):
                 return tumors.grow_glioma(example, rng)

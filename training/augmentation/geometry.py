@@ -34,6 +34,17 @@ def quarter_turn(example: Example, rng: np.random.Generator) -> Example:
     return _both(example, lambda x: np.ascontiguousarray(np.rot90(x, turns)))
 
 
+def frame(example: Example, rng: np.random.Generator) -> Example:
+    """Shrink the head inside a light border, as when a border has defeated the crop."""
+    size = len(example.pixels)
+    scale = rng.uniform(0.55, 0.9, 2)
+    matrix = np.c_[np.diag(scale), (1 - scale) * size * rng.uniform(0.25, 0.75, 2)]
+    small = _both(example, lambda x: cv2.warpAffine(x, matrix, (size, size)))
+    grey, width = int(rng.integers(60, 256)), int(size * rng.uniform(0.02, 0.14)) + 1
+    cv2.rectangle(small.pixels, (0, 0), (size - 1, size - 1), grey, width)
+    return small
+
+
 def bend(example: Example, rng: np.random.Generator) -> Example:
     """Warp smoothly, so that one patient's head stands for many."""
     size = len(example.pixels)

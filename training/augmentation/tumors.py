@@ -8,6 +8,7 @@ from functools import cache
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from btc.preprocessing import resize
 from btc.scan import Floats, Pixels
@@ -23,12 +24,22 @@ from training.augmentation.geometry import bend, displace
 from training.examples import Example
 from training.labels import UNTYPED
 
-GLIOMA = "glioma"
+GLIOMA, MENINGIOMA = "glioma", "meningioma"
 SYMMETRIC = 0.72  # Sagittal slices correlate less than this with their mirror image.
 
 
 def is_outlined(example: Example) -> bool:
     return example.outline is not None and bool(example.outline.max() > 127)
+
+
+@cache
+def can_donate(example: Example) -> bool:
+    """Sizeable gliomas, and meningiomas against the skull. Others belong to one spot."""
+    if example.outline is None or (example.outline > 127).mean() < np.pi * 0.04**2:
+        return False
+    if example.label == MENINGIOMA:
+        return bool(head_depth(example.pixels)[example.outline > 127].min() < 0.1)
+    return example.label == GLIOMA
 
 
 def healthy_half(example: Example, clear: str, rng: np.random.Generator) -> Example:
@@ -56,17 +67,25 @@ def repaint(example: Example, rng: np.random.Generator) -> Example:
     return replace(example, pixels=blend(image, paint, np.clip(inside * 1.6, 0, 1)), label=label)
 
 
+def enhance(example: Example, rng: np.random.Generator) -> Example:
+    """Make whatever enhances in a tumor enhance more, as with another dose or scanner."""
+    assert example.outline is not None
+    image = example.pixels
+    excess = np.maximum(image - np.float32(brain_level(image, head_depth(image))), 0)
+    inside = np.clip(soften(example.outline > 127, 0.008 * len(image)) * 1.6, 0, 1)
+    return replace(example, pixels=to_pixels(image + excess * inside * rng.uniform(0.3, 1.8)))
+
+
 def grow_glioma(host: Example, rng: np.random.Generator) -> Example:
     """Draw a diffuse glioma into a tumor-free slice: a ragged, soft-edged mass that swells."""
     size = len(host.pixels)
-    radius = rng.uniform(0.06, 0.17)
+    radius = rng.uniform(0.06, 0.18)
     depth = head_depth(host.pixels)
     level = brain_level(host.pixels, depth)
-    centre = _place_in_brain(host.pixels, depth, level, radius, rng)
+    centre = _place_in_brain(host.pixels, depth > 0.07 + radius / 2, level, rng)
     if centre is None:
         return host
-    dy, dx = (np.indices((size, size)) - np.reshape(centre, (2, 1, 1))) / (radius * size)
-    image = _push_aside(host, dx, dy, radius * size * rng.uniform(0.1, 0.7))
+    image, dx, dy = _push_aside(host, centre, radius, rng)
 
     angle, stretch = rng.uniform(0, np.pi), rng.uniform(1, 1.4)
     along, across = dx * np.cos(angle) + dy * np.sin(angle), dy * np.cos(angle) - dx * np.sin(angle)
@@ -88,53 +107,65 @@ def grow_glioma(host: Example, rng: np.random.Generator) -> Example:
 
 
 def transplant(host: Example, donor: Example, rng: np.random.Generator) -> Example:
-    """Blend a real glioma, with a rim of its surroundings, into a tumor-free slice."""
+    """Blend a real tumor, with a rim of its surroundings, into a tumor-free slice.
+
+    A meningioma keeps its distance from the skull, and the side that faces it.
+    """
     assert donor.outline is not None
     size = len(host.pixels)
-    ys, xs = np.nonzero(donor.outline > 127)
-    radius = np.sqrt(len(xs) / np.pi) / size
-    depth = head_depth(host.pixels)
+    inside = np.argwhere(donor.outline > 127)
+    origin, radius = inside.mean(axis=0), np.sqrt(len(inside) / np.pi) / size
+    depth, donor_depth = head_depth(host.pixels), head_depth(donor.pixels)
     level = brain_level(host.pixels, depth)
-    centre = _place_in_brain(host.pixels, depth, level, 1.4 * radius, rng)
-    if centre is None or radius < 0.04:
+    if donor.label == GLIOMA:
+        allowed = depth > 0.07 + 0.7 * radius
+    else:
+        allowed = np.abs(depth - donor_depth[tuple(origin.astype(int))]) < 0.015
+    centre = _place_in_brain(host.pixels, allowed, level, rng)
+    if centre is None:
         return host
-    matrix = cv2.getRotationMatrix2D((xs.mean(), ys.mean()), rng.uniform(0, 360), 1)
-    matrix[:, 2] += centre[1] - xs.mean(), centre[0] - ys.mean()
+    turn = np.arctan2(*(origin - size / 2)) - np.arctan2(*(centre - size / 2))
+    matrix = cv2.getRotationMatrix2D(origin[::-1].tolist(), np.degrees(turn), 1)
+    matrix[:, 2] += (centre - origin)[::-1]
     graft, outline = (
         cv2.warpAffine(x, matrix, (size, size)) for x in (donor.pixels, donor.outline)
     )
 
-    dy, dx = (np.indices((size, size)) - np.reshape(centre, (2, 1, 1))) / (radius * size)
-    image = _push_aside(host, dx, dy, radius * size * rng.uniform(0.1, 0.7))
-    in_brain = np.clip((depth - 0.06) * 60, 0, 1)
+    image, _, _ = _push_aside(host, centre, radius, rng)
+    in_brain = np.clip((depth - 0.05) * 60, 0, 1)
     opacity = np.clip(soften(outline / 255, 0.012 * size) * 2.2, 0, 1) * in_brain
-    paint = graft * (level / brain_level(donor.pixels, head_depth(donor.pixels)))
-    return Example(blend(image, paint, opacity), GLIOMA, to_pixels(outline * in_brain))
+    paint = graft * (level / brain_level(donor.pixels, donor_depth))
+    return Example(blend(image, paint, opacity), donor.label, to_pixels(outline * in_brain))
 
 
 def _lesion_contrast(rng: np.random.Generator) -> float:
     """Brightness against the brain: bright as on FLAIR and T2, or dark as on T1."""
-    return rng.uniform(1.3, 2.2) if rng.random() < 0.65 else rng.uniform(0.45, 0.78)
+    return rng.uniform(1.3, 2.2) if rng.random() < 0.65 else rng.uniform(0.52, 0.8)
 
 
-def _push_aside(host: Example, dx: Floats, dy: Floats, reach: float) -> Pixels:
-    """Push tissue away from a mass. `dx` and `dy` are distances from it, in radii."""
-    push = reach * np.exp(-(dx**2 + dy**2) / 2)
-    return displace(host, -dx * push, -dy * push).pixels
+def _push_aside(
+    host: Example, centre: NDArray[np.intp], radius: float, rng: np.random.Generator
+) -> tuple[Pixels, Floats, Floats]:
+    """Push tissue away from a mass. Also return each pixel's x and y from it, in radii."""
+    radius *= len(host.pixels)
+    dy, dx = (np.indices(host.pixels.shape) - centre[:, None, None]) / radius
+    push = radius * rng.uniform(0.1, 0.7) * np.exp(-(dx**2 + dy**2) / 2)
+    return displace(host, -dx * push, -dy * push).pixels, dx, dy
 
 
 def _place_in_brain(
-    image: Pixels, depth: Floats, level: float, radius: float, rng: np.random.Generator
-) -> tuple[int, int] | None:
-    """A (row, column) amid even, brain-bright tissue, which rules out most of face and neck."""
+    image: Pixels, allowed: NDArray[np.bool_], level: float, rng: np.random.Generator
+) -> NDArray[np.intp] | None:
+    """A (row, column) in the largest patch of even, brain-bright tissue: not the face or neck."""
     brainlike = (np.abs(soften(image, 1) - level) < 0.3 * level).astype(np.float32)
-    window = (len(image) // 6,) * 2
-    fits = (cv2.blur(brainlike, window) > 0.75) & (depth > 0.07 + radius / 2)
-    places = np.argwhere(fits[: int(0.8 * len(image))])
-    if len(places) < 0.02 * image.size:
+    even = cv2.blur(brainlike, (len(image) // 6,) * 2) > 0.75
+    even[int(0.8 * len(image)) :] = False
+    _, patches = cv2.connectedComponents(even.astype(np.uint8))
+    brain = even & (patches == np.bincount(patches[even], minlength=1).argmax())
+    places = np.argwhere(allowed & brain)
+    if len(places) <= 0.1 * allowed.sum():
         return None
-    row, column = places[rng.integers(len(places))]
-    return int(row), int(column)
+    return np.asarray(places[rng.integers(len(places))])
 
 
 @cache
