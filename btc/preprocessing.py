@@ -120,4 +120,4 @@ def _largest_contour(mask: Pixels) -> NDArray[np.int32] | None:
     contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     if not contours:
         return None
-    return np.asarray(max(contours, key=cv2.contourArea)).reshape(-1, 2)
+    return np.asarray(max(contours, key=cv2.contourArea), np.int32).reshape(-1, 2)

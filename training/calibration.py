@@ -1,6 +1,9 @@
 """Fit a model's calibration and thresholds on validation scans and corrupted copies of them."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import minimize
 
 from btc.card import Calibration, Thresholds
@@ -64,7 +67,8 @@ def fit_calibration(logits: Floats, allowed: Floats, has_clear_class: bool) -> C
         # The penalty keeps a small validation set without errors from making the model certain.
         return float(-np.log(right + 1e-9).sum() + 2 * np.square(x).sum())
 
-    precise = logits.astype(np.float64)
+    # The optimizer takes steps that single precision would round away.
+    precise: NDArray[Any] = logits.astype(np.float64)
     return settings(minimize(cost, np.zeros(3)).x)
 
 

@@ -68,7 +68,7 @@ def _decode_tiff(data: bytes) -> NDArray[Any]:
     with tifffile.TiffFile(io.BytesIO(data)) as tiff:
         page = tiff.pages.first
         check_size(page.imagewidth, page.imagelength)
-        _check_single(any(not later.keyframe.is_reduced for later in tiff.pages[1:2]))
+        _check_single(any(not later.aspage().is_reduced for later in tiff.pages[1:2]))
         if page.bitspersample <= 8:
             return _decode_with_pillow(data)
         pixels = _decode_deep(data)

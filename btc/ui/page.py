@@ -28,12 +28,13 @@ def build_page(model: ModelSource = DEFAULT_MODEL) -> gr.Blocks:
         folders = {f"{chosen.name} (yours)": chosen} | folders
     first = next(name for name, folder in folders.items() if folder == chosen)
 
-    with gr.Blocks(
+    page = gr.Blocks(
         title="Brain tumor classifier",
         analytics_enabled=False,
         delete_cache=(SWEEP_SECONDS, UPLOAD_SECONDS),
         fill_width=True,
-    ) as page:
+    )
+    with page:
         gr.HTML(HEADER, apply_default_css=False)
         add_scan_tab(folders, first)
     page.queue(max_size=QUEUE_LENGTH, default_concurrency_limit=2, api_open=False)

@@ -1,9 +1,11 @@
 """What scanners, viewers and file formats do to a scan, whatever it shows."""
 
 import string
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from btc.preprocessing import brighten, resize
 from btc.scan import Pixels
@@ -24,6 +26,7 @@ def relight(image: Pixels, rng: np.random.Generator) -> Pixels:
 def degrade(image: Pixels, rng: np.random.Generator) -> Pixels:
     """Lower resolution or sharpening, then noise and JPEG."""
     size = len(image)
+    values: NDArray[Any]
     if rng.random() < 0.7:
         small = int(size * rng.uniform(0.4, 1))
         values = resize(resize(image, (small, small)), (size, size)).astype(np.float32)

@@ -24,7 +24,7 @@ def blend(base: NDArray[Any], paint: NDArray[Any] | float, opacity: NDArray[Any]
 
 
 def to_pixels(values: NDArray[Any]) -> Pixels:
-    return np.clip(values + 0.5, 0, 255).astype(np.uint8)
+    return np.asarray(np.clip(values + 0.5, 0, 255), np.uint8)
 
 
 def head_depth(image: Pixels) -> Floats:

@@ -1,0 +1,63 @@
+"""Set up `.venv` if need be, then run something in it. Needs only Python.
+
+python run.py [ARGUMENTS]        the page, or any `btc` command
+python run.py train ARGUMENTS    any `btc-train` command
+python run.py test [ARGUMENTS]   the tests
+python run.py lint               ruff and mypy
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def run(*arguments: str, cwd: Path | None = None) -> None:
+    if status := subprocess.call([PYTHON, "-m", *arguments], cwd=cwd):
+        sys.exit(status)
+
+
+def install(name: str, *what: str) -> None:
+    """Install `what`, unless that was done since the dependencies last changed."""
+    lists = b"".join((ROOT / file).read_bytes() for file in ("requirements.txt", "pyproject.toml"))
+    stamp = VENV / f"{name}-{hashlib.sha256(lists).hexdigest()[:12]}.installed"
+    if stamp.exists():
+        return
+    print(f"Installing the {name} into .venv. This takes a few minutes, once.", file=sys.stderr)
+    if not PYTHON.exists():
+        venv.create(VENV, with_pip=True)
+    run("pip", "install", "--quiet", "pip>=25.1")  # The first with --group.
+    run("pip", "install", "--quiet", "--no-compile", *what, cwd=ROOT)
+    stamp.touch()
+
+
+def main(arguments: list[str]) -> None:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("btc needs Python 3.11 or newer.")
+    install("app", "--editable", ".")
+    command, rest = arguments[:1], arguments[1:]
+    if command in (["test"], ["lint"]):
+        install("test tools", "--group", "dev")
+    if command == ["test"]:
+        run("pytest", *rest, cwd=ROOT)
+    elif command == ["lint"]:
+        run("ruff", "check", cwd=ROOT)
+        run("ruff", "format", "--check", cwd=ROOT)
+        run("mypy", cwd=ROOT)
+    elif command == ["train"]:
+        run("training", *rest)
+    else:
+        run("btc", *arguments)
+
+
+if __name__ == "__main__":
+    try:
+        main(sys.argv[1:])
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,177 @@
+"""The docs' tables of figures, written from the cards so that they cannot go stale.
+
+A table stands between `<!-- table: NAME -->` and `<!-- end -->` in a Markdown file.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from btc.card import Card, Figure
+from btc.model import DEFAULT_MODEL, SCOPE_MODEL, bundled_models, model_folder, read_card
+from training.tables import FIGURE_TITLES, figure_text, markdown_table
+
+# Cards of runs that were made for a figure alone, and whose weights do not ship.
+RESULTS = Path(__file__).parent / "results"
+
+CLAIMS = {"cerevian-paper": "97.1%", "sepse-paper": "98.44%"}
+SET_NAMES = {"figshare": "new patients", "patients": "test fold", "outside": "other hospitals"}
+AT_LEAST, AT_MOST = "at least", "at most"
+TARGETS = [
+    ("figshare", "type_accuracy", AT_LEAST, 0.955),
+    ("figshare", "accuracy", AT_LEAST, 0.94),
+    ("figshare", "tumors_missed", AT_MOST, 0.02),
+    ("figshare", "peak_in_outline", AT_LEAST, 0.9),
+    ("patients", "calibration_error", AT_MOST, 0.03),
+    ("outside", "accuracy", AT_LEAST, 0.78),
+    ("outside", "tumors_found", AT_LEAST, 0.85),
+    ("outside", "tumor_free_cleared", AT_LEAST, 0.9),
+    ("outside", "firm", AT_LEAST, 0.6),
+    ("outside", "firm_accuracy", AT_LEAST, 0.9),
+    ("outside", "tumors_firmly_missed", AT_MOST, 0.05),
+    ("outside", "others_refused", AT_LEAST, 0.95),
+    ("outside", "brains_refused", AT_MOST, 0.03),
+]
+
+Table = tuple[Sequence[str], Sequence[Sequence[str]]]
+
+
+def refresh(markdown: str) -> str:
+    def fill(match: re.Match[str]) -> str:
+        return (
+            f"<!-- table: {match[1]} -->\n\n{markdown_table(*TABLES[match[1]]())}\n\n<!-- end -->"
+        )
+
+    return re.sub(r"<!-- table: (\S+) -->.*?<!-- end -->", fill, markdown, flags=re.DOTALL)
+
+
+def _card(name: str) -> Card:
+    return read_card(model_folder(name))
+
+
+def _figures(card: Card, where: str) -> dict[str, Figure]:
+    if where == "figshare":
+        return card.metrics["patients"].by_source[where] if "patients" in card.metrics else {}
+    return card.metrics[where].figures if where in card.metrics else {}
+
+
+def _headline() -> Table:
+    sets = ("papers", "figshare", "outside")
+    return ["Model", "The papers' Kaggle test", "New patients", "Other hospitals"], [
+        [f"`{name}`", *(figure_text(_figures(_card(name), s), "accuracy") or "-" for s in sets)]
+        for name in bundled_models()
+    ]
+
+
+def _claims() -> Table:
+    rows = [(f"`{name}`", claim, _card(name)) for name, claim in CLAIMS.items()]
+    sets = ("papers", "validation", "outside")
+    return ["Model", "Claim", "Test half", "Validation half", "Other hospitals", "Epoch kept"], [
+        [
+            name,
+            claim,
+            *(figure_text(_figures(card, s), "accuracy") for s in sets),
+            f"{card.kept_epoch} of {len(card.history)}",
+        ]
+        for name, claim, card in rows
+    ]
+
+
+def _targets() -> Table:
+    rows = []
+    for where, name, bound, target in TARGETS:
+        figures = _figures(_card(DEFAULT_MODEL), where)
+        value = figures[name].value
+        met = value >= target if bound == AT_LEAST else value <= target
+        aim = f"{bound} {target}" if name == "calibration_error" else f"{bound} {100 * target:g}%"
+        result = figure_text(figures, name)
+        rows.append(
+            [FIGURE_TITLES[name], SET_NAMES[where], result, aim, "yes" if met else "**no**"]
+        )
+    return ["Figure", "On", "Result", "Aim", "Met"], rows
+
+
+def _comparison(where: str) -> Table:
+    columns = {name: _figures(_card(name), where) for name in bundled_models()}
+    columns = {name: figures for name, figures in columns.items() if figures}
+    return ["Figure", *(f"`{name}`" for name in columns)], [
+        [title, *(figure_text(figures, name) for figures in columns.values())]
+        for name, title in FIGURE_TITLES.items()
+        if name in columns[DEFAULT_MODEL] and not name.endswith("refused")
+    ]
+
+
+def _by_source() -> Table:
+    names = ("accuracy", "tumors_found", "tumor_free_cleared", "brains_refused")
+    return ["Set", "Source", *(FIGURE_TITLES[name] for name in names)], [
+        [SET_NAMES[where], source, *(figure_text(figures, name) or "-" for name in names)]
+        for where in ("patients", "outside")
+        for source, figures in _card(DEFAULT_MODEL).metrics[where].by_source.items()
+        if "brains_refused" in figures
+    ]
+
+
+def _confusion() -> Table:
+    card = _card(DEFAULT_MODEL)
+    rows = zip(card.classes, card.metrics["outside"].confusion, strict=True)
+    return ["Truth \\ answer", *card.classes, "refused"], [[c, *map(str, row)] for c, row in rows]
+
+
+def _refusals() -> Table:
+    metrics = _card(SCOPE_MODEL).metrics
+    return ["Set", "Kind", "Refused"], [
+        [title, source, figure_text(figures, "others_refused")]
+        for where, title, kinds in (
+            ("outside", "other hospitals", "medpix"),
+            ("validation", "validation", ("photos", "pages")),
+        )
+        for source, figures in metrics[where].by_source.items()
+        if source.startswith(kinds) and "others_refused" in figures
+    ]
+
+
+def _models() -> Table:
+    rows = []
+    for name in [*bundled_models(), SCOPE_MODEL]:
+        card = _card(name)
+        megabytes = (model_folder(name) / "weights.safetensors").stat().st_size / 1e6
+        cost = f"{card.parameters:,}", f"{card.multiply_adds / 1e6:,.0f} M", f"{megabytes:.1f} MB"
+        clear = f"{card.thresholds.clear:.0%}" if card.clear_class else "-"
+        rows.append([f"`{name}`", *cost, f"{card.thresholds.firm:.0%}", clear])
+    return ["Model", "Parameters", "Multiply-adds", "Weights", "Firm from", "Clear from"], rows
+
+
+def _data() -> Table:
+    names = [DEFAULT_MODEL, SCOPE_MODEL, "cerevian-paper"]
+    counts = [{source.name: source for source in _card(name).data} for name in names]
+    sources = {name: source for column in counts for name, source in column.items()}
+    return ["Source", "Credit", "Terms", *(f"`{name}`" for name in names)], [
+        [name, source.credit, source.terms]
+        + [f"{c[name].training_images:,}" if name in c else "-" for c in counts]
+        for name, source in sources.items()
+    ]
+
+
+def _unshipped() -> Table:
+    cards = {
+        p.stem: Card.model_validate_json(p.read_bytes()) for p in sorted(RESULTS.glob("*.json"))
+    }
+    return ["Run", "The papers' Kaggle test"], [
+        [f"`{name}`", figure_text(_figures(card, "papers"), "accuracy")]
+        for name, card in cards.items()
+    ]
+
+
+TABLES: dict[str, Callable[[], Table]] = {
+    "headline": _headline,
+    "claims": _claims,
+    "targets": _targets,
+    "new-patients": lambda: _comparison("figshare"),
+    "other-hospitals": lambda: _comparison("outside"),
+    "by-source": _by_source,
+    "confusion": _confusion,
+    "refusals": _refusals,
+    "models": _models,
+    "data": _data,
+    "unshipped": _unshipped,
+}
