@@ -28,7 +28,8 @@ CORRUPTION = Augmentation(
     repaint=0.25,
     grow_glioma=0.2,
 )
-MAX_TUMORS_CLEARED = 0.01
+TUMOR_WEIGHT = 2  # Missing a tumor is worse than a false alarm.
+MAX_TUMORS_CLEARED = 0.005
 MAX_FIRM_WRONG = 0.04
 MAX_BRAINS_REFUSED = 0.005
 CANDIDATES = np.arange(50, 100) / 100
@@ -65,8 +66,9 @@ def fit_calibration(logits: Floats, allowed: Floats, has_clear_class: bool) -> C
     def cost(x: Floats) -> float:
         right = (calibrate(precise, settings(x), has_clear_class) * allowed).sum(axis=1)
         # The penalty keeps a small validation set without errors from making the model certain.
-        return float(-np.log(right + 1e-9).sum() + 2 * np.square(x).sum())
+        return float(-weights @ np.log(right + 1e-9) + 2 * np.square(x).sum())
 
+    weights = np.where(has_clear_class & (allowed[:, -1] == 0), TUMOR_WEIGHT, 1)
     # The optimizer takes steps that single precision would round away.
     precise: NDArray[Any] = logits.astype(np.float64)
     return settings(minimize(cost, np.zeros(3)).x)

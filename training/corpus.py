@@ -9,12 +9,11 @@ from tqdm import tqdm
 
 from btc.card import Source
 from btc.errors import BtcError
-from training.dataset import Sample, data_folder, read_dataset
-from training.labels import NOT_BRAIN_MRI, SCOPE, Classes
+from training.dataset import VALIDATION_FOLD, Sample, data_folder, read_dataset
+from training.labels import NOT_BRAIN_MRI, SCOPE, UNTYPED_LABELS, Classes
 from training.negatives import make_negatives
 from training.recipe import Recipe
 from training.splits import (
-    VALIDATION_FOLD,
     assign_folds,
     has_papers_folders,
     mark_not_mri,
@@ -48,7 +47,7 @@ def gather(recipe: Recipe, data: Path, scratch: Path) -> Corpus:
         train, validation, test = papers_split(samples)
     else:
         # Extra sources are small, so they give nothing to the test fold.
-        extra = [s for name in settings.extra for s in _optional(folder / name)]
+        extra = [s for name in settings.extra for s in _optional(folder, name)]
         extra = assign_folds(extra + make_negatives(settings, scratch), VALIDATION_FOLD)
         everything = mark_not_mri(samples, folder) + extra
         train, validation, test = patient_split(everything, settings.validation_share)
@@ -60,7 +59,11 @@ def gather(recipe: Recipe, data: Path, scratch: Path) -> Corpus:
             [s for s in part if s.label != NOT_BRAIN_MRI] for part in (train, validation)
         )
     _check(recipe, classes, train, validation)
-    tests = {split_name: test, "outside": _optional(folder / settings.outside)}
+    known = {*classes.names, *UNTYPED_LABELS, NOT_BRAIN_MRI}
+    outside = [
+        s for s in _optional(folder, settings.outside) if classes is SCOPE or s.label in known
+    ]
+    tests = {split_name: test, "outside": outside}
     return Corpus(classes, train, validation, {name: s for name, s in tests.items() if s})
 
 
@@ -74,8 +77,8 @@ def describe_sources(train: list[Sample]) -> list[Source]:
     ]
 
 
-def _optional(path: Path) -> list[Sample]:
-    return read_dataset(path) if path.exists() else []
+def _optional(folder: Path, name: str) -> list[Sample]:
+    return read_dataset(folder / name) if name and (folder / name).exists() else []
 
 
 def _check(recipe: Recipe, classes: Classes, train: list[Sample], validation: list[Sample]) -> None:

@@ -2,7 +2,7 @@
 
 import csv
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
@@ -12,7 +12,12 @@ from btc.reading import find_pictures
 
 MANIFEST = "manifest.csv"
 FOLD_COUNT = 5
-PAPERS_FOLDERS = ("Training", "Testing")
+TEST_FOLD, VALIDATION_FOLD, TRAINING_FOLD = 0, 1, 2
+SPLIT_FOLDERS = {
+    **dict.fromkeys(("test", "testing"), TEST_FOLD),
+    **dict.fromkeys(("val", "valid", "validation"), VALIDATION_FOLD),
+    **dict.fromkeys(("train", "training"), TRAINING_FOLD),
+}
 
 
 @dataclass(frozen=True)
@@ -95,18 +100,27 @@ def _sample(row: dict[str, str], manifest: Path, number: int) -> Sample:
 
 
 def _read_class_folders(folder: Path) -> list[Sample]:
-    roots = [folder / name for name in PAPERS_FOLDERS]
-    if not all(root.is_dir() for root in roots):
-        roots = [folder]
-    samples = []
-    for root in roots:
-        for path in find_pictures(root):
-            label, *rest = path.relative_to(root).parts
-            if rest:
-                # A folder inside a class folder is one patient.
-                group = f"{label}/{rest[0]}" if len(rest) > 1 else _content_group(path)
-                samples.append(Sample(path, label, group, "own"))
-    return samples
+    names = {path: path.relative_to(folder).parts for path in find_pictures(folder)}
+    names = {path: parts for path, parts in names.items() if len(parts) > 1}
+    if not all(parts[0].lower() in SPLIT_FOLDERS and len(parts) > 2 for parts in names.values()):
+        return [_folder_sample(path, parts) for path, parts in names.items()]
+
+    # The user has split the data. A group that crosses the split goes to its held-out side.
+    samples = [_folder_sample(path, parts[1:]) for path, parts in names.items()]
+    folds: dict[str, int] = {}
+    for sample in samples:
+        fold = SPLIT_FOLDERS[names[sample.path][0].lower()]
+        folds[sample.group] = min(fold, folds.get(sample.group, fold))
+    if VALIDATION_FOLD not in folds.values():
+        training = [group for group, fold in folds.items() if fold == TRAINING_FOLD]
+        folds |= dict.fromkeys(training[1::5], VALIDATION_FOLD)
+    return [replace(sample, fold=folds[sample.group]) for sample in samples]
+
+
+def _folder_sample(path: Path, parts: tuple[str, ...]) -> Sample:
+    """`parts` is the class, perhaps a patient's folder, and the file's name."""
+    group = "/".join(parts[:2]) if len(parts) > 2 else _content_group(path)
+    return Sample(path, parts[0], group, "own")
 
 
 def _content_group(path: Path) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import permutations
 
 import numpy as np
 
@@ -24,6 +25,8 @@ class Classes:
     def of(cls, labels: set[str], clear_class: str) -> "Classes":
         """Sort the labels, tumor-free last. "tumor" is a class only where no type is named."""
         labels = labels - {NOT_BRAIN_MRI}
+        if alike := sorted(a for a, b in permutations(labels, 2) if a.casefold() == b.casefold()):
+            raise BtcError(f"The labels {alike} differ only in case. Spell each class one way.")
         clear = next((x for x in sorted(labels) if _plain(x) == _plain(clear_class)), None)
         tumors = labels - {clear}
         names = sorted(tumors - UNTYPED_LABELS or tumors) + ([clear] if clear else [])

@@ -35,6 +35,9 @@ def train(
         corpus = gather(recipe, data, Path(scratch))
         examples = load_examples(corpus.train, recipe.preprocessing, "Reading training scans")
         held = load_examples(corpus.validation, recipe.preprocessing, "Reading validation scans")
+        for samples in corpus.tests.values() if test else ():
+            # A bad test file should stop the run now, not after hours of training.
+            load_examples(samples, recipe.preprocessing, "Checking test scans")
         tqdm.write(
             f"{len(examples):,} training and {len(held):,} validation scans "
             f"of {', '.join(corpus.classes.names)}."

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from sklearn.model_selection import train_test_split
 
 from btc.errors import BtcError
-from training.dataset import FOLD_COUNT, PAPERS_FOLDERS, Sample, read_table
+from training.dataset import FOLD_COUNT, TEST_FOLD, VALIDATION_FOLD, Sample, read_table
 from training.labels import NOT_BRAIN_MRI
 
-TEST_FOLD, VALIDATION_FOLD = 0, 1
+PAPERS_FOLDERS = ("Training", "Testing")
 
 
 class Split(NamedTuple):

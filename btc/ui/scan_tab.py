@@ -49,7 +49,7 @@ def add_scan_tab(models: dict[str, Path], first: str) -> None:
             viewer = _html("viewer", views.EMPTY_VIEWER)
         with gr.Column(scale=4, min_width=300, elem_id="outputs"):
             answer = _html("answer", views.EMPTY_ANSWER)
-            with gr.Group(elem_id="controls"):
+            with gr.Group(elem_classes="controls"):
                 explained = gr.Radio([], label="Grad-CAM for", elem_id="explained")
                 opacity = gr.Slider(0, 100, 100 * OPACITY, step=5, label="Opacity", buttons=[])
     strip = _html("strip", "")
@@ -64,7 +64,7 @@ def add_scan_tab(models: dict[str, Path], first: str) -> None:
         try:
             if isinstance(current.scan, str):
                 raise ScanError(current.scan)
-            explain = label if label and event.target is explained else True
+            explain = label if label and isinstance(event.target, gr.Radio) else True
             (analysis,) = analyze_scans([current.scan], load_model(models[name]), explain)
         except BtcError as error:
             return blank | {answer: views.problem(current.name, str(error))}

@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from scipy.special import softmax
+
+from btc.card import Calibration, Thresholds
+from btc.decision import calibrate, decide
+from btc.model import model_folder, read_card
+
+LOGITS = arrays(np.float32, (3, 4), elements=st.floats(-60, 60, width=32))
+
+
+@pytest.mark.parametrize(
+    ("chances", "status", "words"),
+    [
+        ((0.85, 0.05, 0.05, 0.05), "ok", "glioma (85%)"),
+        ((0, 0, 1, 0), "ok", "pituitary tumor (>99%)"),
+        ((0.5, 0.45, 0, 0.05), "uncertain", "a tumor, but is unsure which type"),
+        ((0.6, 0, 0, 0.4), "uncertain", "whether there is a tumor"),
+        ((0.15, 0, 0, 0.85), "uncertain", "cannot rule one out"),
+        ((0.05, 0, 0, 0.95), "ok", "sees no tumor"),
+    ],
+)
+def test_the_answer_says_how_sure_it_is(chances, status, words):
+    card = read_card(model_folder("cerevian-paper"))
+    card = card.model_copy(update={"thresholds": Thresholds(clear=0.9, firm=0.8)})
+    answer = decide(dict(zip(card.classes, chances, strict=True)), card)
+    assert answer.status == status
+    assert words in answer.message
+
+
+@given(LOGITS, st.booleans())
+def test_no_calibration_is_plain_softmax(logits, has_clear_class):
+    probabilities = calibrate(logits, Calibration(), has_clear_class)
+    np.testing.assert_allclose(probabilities, softmax(logits, axis=1), atol=1e-4)
+
+
+@given(LOGITS, st.floats(0.1, 5), st.floats(-3, 3), st.floats(0.1, 5))
+def test_calibrated_probabilities_sum_to_one(logits, scale, shift, type_scale):
+    calibration = Calibration(tumor_scale=scale, tumor_shift=shift, type_scale=type_scale)
+    np.testing.assert_allclose(calibrate(logits, calibration, True).sum(axis=1), 1, atol=1e-4)

@@ -1,0 +1,31 @@
+import keras
+import numpy as np
+
+from btc.networks import build_network
+from btc.networks.normalization import BatchNormalization
+from training.cost import multiply_adds
+
+
+def test_sepse_has_the_papers_parameters_less_one_million():
+    network = build_network("sepse", 150, 4)
+    assert network.count_params() == 1_040_063 - 1_000_000
+    assert sum(np.prod(weight.shape) for weight in network.trainable_weights) == 39_615
+
+
+def test_cerevian_has_2_99_million_parameters():
+    assert build_network("cerevian", 150, 4).count_params() == 2_993_108
+
+
+def test_multiply_adds_match_a_count_by_hand():
+    layers = [keras.layers.SeparableConv2D(4, 3), keras.layers.Flatten(), keras.layers.Dense(2)]
+    network = keras.Sequential([keras.Input((5, 5, 3)), *layers])
+    assert multiply_adds(network) == 3 * 3 * (9 * 3 + 3 * 4) + 36 * 2
+
+
+def test_fused_batch_normalization_matches_keras():
+    batch = np.random.default_rng(0).normal(3, 2, (8, 16, 16, 4)).astype("f")
+    ours, theirs = BatchNormalization(momentum=0.5), keras.layers.BatchNormalization(momentum=0.5)
+    for training in True, False:
+        results = [layer(batch, training=training) for layer in (ours, theirs)]
+        np.testing.assert_allclose(*results, atol=3e-3)
+    np.testing.assert_allclose(ours.get_weights(), theirs.get_weights(), rtol=1e-3)

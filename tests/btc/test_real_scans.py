@@ -1,0 +1,24 @@
+"""Catch serving that has drifted from training."""
+
+import pytest
+
+from btc.model import load_model
+from training.dataset import read_dataset
+from training.evaluation import evaluate
+from training.splits import mark_not_mri, papers_split, patient_split
+
+
+@pytest.mark.parametrize("name", ["cerevian-paper", "sepse-paper"])
+def test_the_paper_models_score_what_their_cards_say(data, name):
+    model = load_model(name).with_card(checks_scope=False)
+    accuracy = evaluate(model, papers_split(read_dataset(data)).test).figures["accuracy"]
+    stored = model.card.metrics["papers"].figures["accuracy"]
+    assert accuracy.n == stored.n == 656
+    assert accuracy.value == pytest.approx(stored.value, abs=0.005)
+
+
+def test_the_default_model_names_and_finds_the_tumors_of_new_patients(data):
+    test = patient_split(mark_not_mri(read_dataset(data), data)).test
+    figures = evaluate(load_model(), [s for s in test if s.source == "figshare"][::5]).figures
+    assert figures["accuracy"].value > 0.85
+    assert figures["peak_in_outline"].value > 0.8

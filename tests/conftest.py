@@ -1,0 +1,51 @@
+import os
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import settings
+from PIL import Image
+
+import training  # noqa: F401  It chooses TensorFlow's kernels, so it comes before any test's import.
+from btc.resources import ASSETS
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not os.environ.get("BTC_DATA"):
+        pytest.skip("BTC_DATA does not name the folder of real scans")
+    return Path(os.environ["BTC_DATA"])
+
+
+@pytest.fixture(scope="session")
+def tumor_file():
+    return ASSETS / "examples" / "1-tumor-axial.png"
+
+
+@pytest.fixture(scope="session")
+def healthy_file():
+    return ASSETS / "examples" / "5-volunteer-axial.png"
+
+
+@pytest.fixture(scope="session")
+def tumor_pixels(tumor_file):
+    return np.asarray(Image.open(tumor_file))
+
+
+@pytest.fixture(scope="session")
+def toy_folders(tmp_path_factory):
+    """Class folders that any network can learn: discs that are plain, striped or chequered."""
+    folder = tmp_path_factory.mktemp("toy")
+    rng = np.random.default_rng(0)
+    rows, columns = np.indices((64, 64)) // 6 % 2
+    for label, pattern in {"plain": 1, "striped": rows, "chequered": rows ^ columns}.items():
+        (folder / label).mkdir()
+        for number in range(30):
+            disc = cv2.circle(np.zeros((64, 64), "u1"), (32, 32), int(rng.integers(22, 30)), 1, -1)
+            pixels = disc * (90 + 130 * pattern) + rng.integers(0, 20, disc.shape)
+            Image.fromarray(pixels.astype("u1")).save(folder / label / f"{number}.png")
+    return folder

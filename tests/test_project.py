@@ -1,0 +1,63 @@
+"""The repository as a product: its docs, its Space settings and its wheel."""
+
+import os
+import re
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+from huggingface_hub import SpaceCard
+from packaging.requirements import Requirement
+
+from training.docs import refresh
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.mark.parametrize(
+    "path", [ROOT / "README.md", *ROOT.glob("docs/*.md")], ids=lambda p: p.name
+)
+def test_the_docs_have_the_cards_figures_and_no_dead_links(path):
+    text = path.read_text("utf-8")
+    assert refresh(text) == text, "run: btc-train docs README.md docs/*.md"
+    for target in re.findall(r"\]\((?!http|#)([^)#]+)", text):
+        assert (path.parent / target).exists()
+
+
+def test_the_python_example_runs(monkeypatch, capsys):
+    monkeypatch.chdir(ROOT)
+    exec(
+        re.search(r"```python\n(.*?)```", (ROOT / "docs/usage.md").read_text("utf-8"), re.S)[1], {}
+    )
+    assert "'glioma':" in capsys.readouterr().out
+
+
+def test_the_space_settings_fit_the_project():
+    space = SpaceCard.load(ROOT / "README.md").data
+    requirements = map(Requirement, (ROOT / "requirements.txt").read_text().split())
+    gradio = next(requirement for requirement in requirements if requirement.name == "gradio")
+    assert (space.sdk, space.app_file, space.python_version) == ("gradio", "app.py", "3.11")
+    assert space.sdk_version in gradio.specifier
+    assert len(space["short_description"]) <= 60
+
+
+def test_the_wheel_works_away_from_the_checkout(tmp_path):
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path],
+        cwd=ROOT,
+        check=True,
+    )
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
+    script = """if True:
+        import btc, btc.ui.scan_tab, training.recipe
+        example = btc.ui.scan_tab.EXAMPLES[0]
+        print(example, training.recipe.load_recipe("focus").network, btc.analyze(example).status)
+    """
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+    out = subprocess.check_output(
+        [sys.executable, "-c", script], cwd=tmp_path, env=environment, text=True
+    )
+    assert out.startswith(str(tmp_path / "site" / "btc" / "assets"))
+    assert out.split()[-2:] == ["focus", "ok"]

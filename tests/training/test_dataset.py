@@ -1,0 +1,99 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from btc import BtcError
+from training.dataset import Sample, read_dataset
+from training.labels import Classes
+from training.splits import assign_folds, papers_split, patient_split
+
+
+def manifest(folder, text, encoding="utf-8"):
+    for name in "a.png", "é.png":
+        (folder / name).write_text(name)
+    (folder / "manifest.csv").write_text(text, encoding, newline="")
+    return read_dataset(folder)
+
+
+def test_a_spreadsheets_manifest_reads_as_a_clean_one(tmp_path):
+    clean = manifest(tmp_path, "path,label,group,fold\na.png,NA,007,2\né.png,cyst,8,\n")
+    assert [(s.label, s.group, s.fold) for s in clean] == [("NA", "007", 2), ("cyst", "8", None)]
+    saved = "Path;Label ;Group;Fold\r\na.png; NA;007;2.0\r\né.png;cyst;8;\r\n;;;\r\n"
+    assert manifest(tmp_path, saved, "utf-8-sig") == clean
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("file,label\na.png,x\n", "lacks the column path"),
+        ("path,label\nb.png,x\n", "row 1: no file 'b.png'"),
+        ("path,label\na.png,x\né.png,\n", "row 2: the label is empty"),
+        ("path,label,fold\na.png,x,7\n", "fold is '7'"),
+        ("path,label\n", "no labelled scans"),
+        ("", "not a CSV"),
+    ],
+)
+def test_a_bad_manifest_names_the_cause(tmp_path, text, cause):
+    with pytest.raises(BtcError, match=cause):
+        manifest(tmp_path, text)
+
+
+def test_class_folders_keep_patients_and_copies_together(tmp_path):
+    files = {"a/1.png": "x", "a/2.png": "x", "a/3.png": "y", "b/p7/1.png": "v", "b/p7/2.png": "w"}
+    for name, content in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(content)
+    samples = read_dataset(tmp_path)
+    groups = [sample.group for sample in samples]
+    assert [sample.label for sample in samples] == list("aaabb")
+    assert [groups.index(group) for group in groups] == [0, 0, 2, 3, 3]
+
+
+def test_folders_that_are_already_split_keep_their_split(tmp_path):
+    files = {"test/a/0.png": "x", "train/a/0.png": "x"} | {f"train/b/{n}.png": n for n in "12345"}
+    for name, content in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(content)
+    split = patient_split(read_dataset(tmp_path))
+    assert ["".join(s.label for s in part) for part in split] == ["bbbb", "b", "aa"]
+
+
+@given(st.lists(st.tuples(st.integers(0, 30), st.sampled_from("abc"))), st.floats(0.1, 1))
+def test_no_patient_is_in_two_parts_and_no_scan_is_lost(rows, share):
+    samples = [
+        Sample(Path(str(i)), label, str(group), "own") for i, (group, label) in enumerate(rows)
+    ]
+    split = patient_split(samples, share)
+    assert sum(map(len, split)) == len(samples)
+    assert sum(len({s.group for s in part}) for part in split) == len({s.group for s in samples})
+    assert {s.path for s in split.test} == {s.path for s in patient_split(samples[::-1]).test}
+
+
+def test_a_group_in_two_folds_is_refused():
+    with pytest.raises(BtcError, match="two folds"):
+        assign_folds([Sample(Path(), "a", "p1", "own", fold=fold) for fold in (0, 2)])
+
+
+def test_tumor_is_a_class_only_where_no_type_is_named():
+    typed = Classes.of({"notumor", "pituitary", "glioma", "tumor", "not_brain_mri"}, "notumor")
+    assert typed.names == ["glioma", "pituitary", "notumor"]
+    assert typed.allowed("tumor").tolist() == [1, 1, 0]
+    assert Classes.of({"No Tumour", "tumor"}, "notumor") == Classes(
+        ["tumor", "No Tumour"], "No Tumour"
+    )
+
+
+def test_one_class_spelt_two_ways_is_refused():
+    with pytest.raises(BtcError, match="differ only in case"):
+        Classes.of({"glioma", "Glioma", "notumor"}, "notumor")
+
+
+def test_the_real_splits(data):
+    samples = read_dataset(data)
+    assert [len(part) for part in papers_split(samples)] == [5712, 655, 656]
+    split = patient_split(samples, 0.5)
+    assert {s.fold for s in split.test} == {0}
+    assert {s.fold for s in split.validation} == {1}
+    assert {s.fold for s in split.train} == {1, 2, 3, 4}

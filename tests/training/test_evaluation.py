@@ -1,0 +1,65 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import softmax
+
+from btc.model import model_folder, read_card
+from training.calibration import fit_calibration, fit_thresholds
+from training.evaluation import score
+from training.intervals import calibration_error, share
+
+
+def test_figures_match_a_count_by_hand():
+    rows = [
+        ("glioma", "ok", [0.9, 0.1, 0, 0]),
+        ("glioma", "ok", [0.03, 0.02, 0, 0.95]),  # Right type, but firmly missed.
+        ("meningioma", "uncertain", [0.6, 0.4, 0, 0]),
+        ("pituitary", "out_of_scope", [0, 0, 0, 0]),
+        ("notumor", "ok", [0, 0, 0, 1]),
+        ("other_tumor", "ok", [0, 1, 0, 0]),
+        ("not_brain_mri", "out_of_scope", [0, 0, 0, 0]),
+        ("not_brain_mri", "ok", [1, 0, 0, 0]),
+    ]
+    outcomes = pd.DataFrame(rows, columns=["label", "status", "probabilities"])
+    scores = score(outcomes.assign(group=range(8), source="own"), read_card(model_folder("focus")))
+    counts = {name: (round(f.value * f.n), f.n) for name, f in scores.figures.items()}
+    del counts["calibration_error"]
+    assert counts == {
+        "accuracy": (2, 5),
+        "type_accuracy": (2, 4),
+        "tumors_found": (3, 5),
+        "tumor_free_cleared": (1, 1),
+        "tumors_missed": (1, 5),
+        "tumors_firmly_missed": (1, 5),
+        "firm": (3, 5),
+        "firm_accuracy": (2, 3),
+        "others_refused": (1, 2),
+        "brains_refused": (1, 6),
+    }
+    assert scores.confusion == [[1, 0, 0, 1, 0], [1, 0, 0, 0, 0], [0, 0, 0, 0, 1], [0, 0, 0, 1, 0]]
+    assert (scores.by_class["glioma"].precision, scores.by_class["glioma"].recall) == (0.5, 0.5)
+
+
+def test_intervals_resample_patients_not_slices():
+    hits = np.repeat([1, 0] * 5, 100)
+    by_patient, by_slice = share(hits, np.arange(1000) // 100), share(hits, np.arange(1000))
+    assert by_patient.value == by_slice.value == 0.5
+    assert by_patient.high - by_patient.low > 0.5
+    assert by_slice.high - by_slice.low < 0.08
+
+
+def test_calibration_error_by_hand():
+    confidence, right = np.array([0.9, 0.9, 0.5, 0.5]), np.array([1, 0, 1, 0])
+    assert calibration_error(confidence, right, np.arange(4)).value == pytest.approx(0.2)
+
+
+def test_calibration_undoes_overconfidence():
+    rng = np.random.default_rng(0)
+    logits = rng.normal(0, 2, (3000, 3))
+    allowed = rng.multinomial(1, softmax(logits, axis=1))
+    assert fit_calibration(3 * logits, allowed, False).type_scale == pytest.approx(1 / 3, abs=0.03)
+
+
+def test_the_clear_threshold_rises_above_missed_tumors():
+    probabilities = np.array([[0.99, 0.01]] * 90 + [[0.055, 0.945]] * 10)
+    assert fit_thresholds(probabilities, np.array([[1, 0]] * 100), True).clear == 0.95

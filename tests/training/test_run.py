@@ -1,0 +1,122 @@
+import json
+import shutil
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+
+import btc
+from btc.model import load_model, read_card
+from training.batches import Batcher
+from training.cli import main
+from training.dataset import Sample
+from training.examples import load_examples
+from training.labels import Classes
+from training.recipe import bundled_recipes, load_recipe
+
+TINY = ["preprocessing.size=32", "fitting.epochs=40", "fitting.batch_size=4", "fitting.keep='last'"]
+
+
+def fit_arguments(data, folder, *more):
+    changes = [f"--set={change}" for change in TINY]
+    places = [f"--data={data}", f"--out={folder / 'model'}", f"--work={folder / 'work'}"]
+    return ["fit", "sepse-paper", *places, *changes, *more]
+
+
+def files(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@pytest.fixture(scope="module")
+def trained(toy_folders, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("run")
+    assert main(fit_arguments(toy_folders, folder)) == 0
+    return folder
+
+
+def test_a_tiny_run_learns_own_classes_and_serves_them(trained, toy_folders):
+    card = read_card(trained / "model")
+    assert card.history[-1]["loss"] < card.history[0]["loss"] / 2
+    assert card.metrics["patients"].figures["accuracy"].value > 0.9
+    assert card.metrics["patients"].by_class["striped"].f1 > 0.8
+    assert {"learning.png", "confusion.png", "roc.png"} < set(files(trained / "model"))
+    assert btc.analyze(toy_folders / "striped" / "0.png", trained / "model").label == "striped"
+
+
+def test_a_killed_run_resumes_to_the_same_weights(trained, toy_folders, tmp_path, capsys):
+    arguments = fit_arguments(toy_folders, tmp_path)
+    with subprocess.Popen([sys.executable, "-m", "training", *arguments]) as process:
+        while process.poll() is None and not any((tmp_path / "work").glob("*[0-9a-f].npz")):
+            time.sleep(0.01)
+        process.kill()
+    assert not (tmp_path / "model").exists()
+    assert main(arguments) == 0
+    out = capsys.readouterr().out
+    assert "Resuming after epoch" in out
+    assert "Epoch 1/40" not in out
+    assert "Epoch 40/40" in out
+    assert read_card(tmp_path / "model") == read_card(trained / "model")
+
+
+def test_existing_weights_survive_a_refusal_a_failure_and_a_replacement(
+    trained, toy_folders, tmp_path, monkeypatch
+):
+    shutil.copytree(trained, tmp_path, dirs_exist_ok=True)
+    (tmp_path / "model" / "notes.txt").write_text("mine")
+    before = files(tmp_path / "model")
+    assert main(fit_arguments(toy_folders, tmp_path)) == 2
+
+    def full_disk(*_):
+        raise OSError("No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("training.model_folder.save_plots", full_disk)
+        assert main(fit_arguments(toy_folders, tmp_path, "--replace")) == 2
+    assert files(tmp_path / "model") == before
+
+    assert main(fit_arguments(toy_folders, tmp_path, "--replace")) == 0
+    assert files(next((tmp_path / "work").glob("replaced-*"))) == before
+
+
+def test_evaluate_repeats_the_cards_test_scores(trained, toy_folders, capsys):
+    main(["evaluate", str(trained / "model"), f"--data={toy_folders}", "--fold=0", "--json"])
+    stored = read_card(trained / "model").metrics["patients"]
+    assert json.loads(capsys.readouterr().out) == stored.model_dump(mode="json")
+
+
+def test_focus_trains_with_outlines_and_calibrates(toy_folders, tmp_path):
+    changes = ["preprocessing.size=32", "fitting.epochs=2", "data.clear_class='plain'"]
+    changes += ["fitting.pretrained=''", "fitting.frozen_through=''", "fitting.batch_size=8"]
+    places = [f"--data={toy_folders}", f"--out={tmp_path / 'm'}", f"--work={tmp_path / 'w'}"]
+    assert main(["fit", "focus", *places, *(f"--set={change}" for change in changes)]) == 0
+    card = read_card(tmp_path / "m")
+    assert card.classes == ["chequered", "striped", "plain"]
+    assert card.calibration.tumor_scale != 1
+
+
+@pytest.mark.parametrize("name", bundled_recipes())
+def test_each_bundled_model_was_made_by_todays_recipe(name):
+    assert load_model(name, task=None).card.recipe == load_recipe(name).model_dump()
+
+
+@pytest.mark.parametrize("name", ["cerevian-paper", "sepse-paper", "focus"])
+def test_training_and_serving_give_the_network_identical_inputs(name, tumor_file, monkeypatch):
+    recipe, model = load_recipe(name), load_model(name)
+    examples = load_examples([Sample(tumor_file, "glioma", "p", "own")], recipe.preprocessing, "")
+    trained_on, _ = Batcher(recipe, Classes(model.card.classes, "notumor"), None).stack(examples)
+
+    served = []
+    monkeypatch.setattr(model.runtime, "logits", lambda x: served.append(x) or np.zeros((1, 4)))
+    btc.analyze(tumor_file, name)
+    np.testing.assert_array_equal(served[0], trained_on, strict=True)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [("fitting.epoch=3", "fitting.epoch: Extra"), ("network=focus", "text needs quotes")],
+)
+def test_a_bad_setting_names_itself(change, cause):
+    with pytest.raises(btc.BtcError, match=cause):
+        load_recipe("focus", [change])
