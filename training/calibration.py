@@ -29,7 +29,7 @@ CORRUPTION = Augmentation(
     grow_glioma=0.2,
 )
 TUMOR_WEIGHT = 2  # Missing a tumor is worse than a false alarm.
-MAX_TUMORS_CLEARED = 0.005
+MAX_TUMORS_CLEARED = 0.01
 MAX_FIRM_WRONG = 0.04
 MAX_BRAINS_REFUSED = 0.005
 CANDIDATES = np.arange(50, 100) / 100

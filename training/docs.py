@@ -5,14 +5,10 @@ A table stands between `<!-- table: NAME -->` and `<!-- end -->` in a Markdown f
 
 import re
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 from btc.card import Card, Figure
 from btc.model import DEFAULT_MODEL, SCOPE_MODEL, bundled_models, model_folder, read_card
 from training.tables import FIGURE_TITLES, figure_text, markdown_table
-
-# Cards of runs that were made for a figure alone, and whose weights do not ship.
-RESULTS = Path(__file__).parent / "results"
 
 CLAIMS = {"cerevian-paper": "97.1%", "sepse-paper": "98.44%"}
 SET_NAMES = {"figshare": "new patients", "patients": "test fold", "outside": "other hospitals"}
@@ -152,16 +148,6 @@ def _data() -> Table:
     ]
 
 
-def _unshipped() -> Table:
-    cards = {
-        p.stem: Card.model_validate_json(p.read_bytes()) for p in sorted(RESULTS.glob("*.json"))
-    }
-    return ["Run", "The papers' Kaggle test"], [
-        [f"`{name}`", figure_text(_figures(card, "papers"), "accuracy")]
-        for name, card in cards.items()
-    ]
-
-
 TABLES: dict[str, Callable[[], Table]] = {
     "headline": _headline,
     "claims": _claims,
@@ -173,5 +159,4 @@ TABLES: dict[str, Callable[[], Table]] = {
     "refusals": _refusals,
     "models": _models,
     "data": _data,
-    "unshipped": _unshipped,
 }

@@ -1,4 +1,4 @@
-"""ImageNet weights for the ResNet trunk, from a timm checkpoint on the Hugging Face Hub."""
+"""ImageNet weights for a network's trunk, from a timm checkpoint on the Hugging Face Hub."""
 
 import keras
 from huggingface_hub import hf_hub_download
@@ -21,7 +21,9 @@ def load_pretrained(network: keras.Model, repository: str) -> None:
             layer.set_weights([arrays[f"{layer.name}_{key}"] for key in BATCH_NORM_KEYS])
             continue
         kernel = arrays[f"{layer.name}_weight"].transpose(2, 3, 1, 0)
-        if layer.kernel.shape[2] == 1:
+        if isinstance(layer, keras.layers.DepthwiseConv2D):
+            kernel = kernel.swapaxes(2, 3)
+        elif layer.kernel.shape[2] == 1:
             # Grey is equal red, green and blue, so their filters add up.
             kernel = kernel.sum(axis=2, keepdims=True)
-        layer.set_weights([kernel])
+        layer.set_weights([kernel, arrays[f"{layer.name}_bias"]] if layer.use_bias else [kernel])

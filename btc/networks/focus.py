@@ -1,6 +1,6 @@
 """Focus: find the tumor first, then name it from what lies there.
 
-A ResNet trunk draws a coarse tumor map, which training holds to the outlines. Every cell also
+An EfficientNet draws a coarse tumor map, which training holds to the outlines. Every cell also
 votes on the type, and the answer is the mean over the cells, weighted by the map. So the answer
 can only come from where the map is, and Grad-CAM on `evidence` shows each cell's share of it.
 The last class must be the tumor-free one.
@@ -9,7 +9,8 @@ The last class must be the tumor-free one.
 import keras
 from keras import KerasTensor, layers, ops
 
-from btc.networks.resnet import conv_bn, trunk
+from btc.networks.blocks import conv_bn
+from btc.networks.efficientnet import trunk
 
 # Grad-CAM shows positive evidence only. Counting from this logit (2%) rather than from 0 (50%)
 # lets it show a faint suspicion too.
@@ -17,14 +18,16 @@ FAINT = -4.0
 
 
 def build(size: int, class_count: int) -> keras.Model:
-    """Return the network, from an image whose `size` is a multiple of 16 to logits."""
+    """Return the network, from an image whose `size` is a multiple of 32 to logits."""
     image = keras.Input((size, size, 3), name="image")
-    _, fine, coarse = trunk(image, (2, 2, 2))
+    _, _, fine, _, coarse, deep = trunk(image)
 
-    whole = layers.GlobalAveragePooling2D(keepdims=True, name="whole")(coarse)
+    whole = layers.GlobalAveragePooling2D(keepdims=True, name="whole")(deep)
+    deep = conv_bn(deep, 256, 1, 1, "context_deep", "context_deep_bn")
     context = layers.Add(name="context_sum")(
         [
             conv_bn(coarse, 256, 1, 1, "context_conv", "context_bn"),
+            layers.UpSampling2D(name="context_up")(deep),
             layers.Dense(256, name="context_whole")(whole),
         ]
     )

@@ -9,7 +9,7 @@ from btc.networks.resnet import trunk
 def build(size: int, class_count: int) -> keras.Model:
     """Return the network, from a `size` x `size` x 3 image to logits."""
     image = keras.Input((size, size, 3), name="image")
-    x = layers.GlobalAveragePooling2D(name="average")(trunk(image, (2, 2, 1))[-1])
+    x = layers.GlobalAveragePooling2D(name="average")(trunk(image, (2, 2, 1)))
     x = layers.Dropout(0.2, name="dropout")(x)
     logits = layers.Dense(class_count, dtype="float32", name="logits")(x)
     return keras.Model(image, logits, name="scope")

@@ -2,7 +2,7 @@
 
 from btc.errors import ScanError
 
-MAX_BYTES = 200_000_000
+MAX_BYTES = 200 * 2**20
 MAX_PIXELS = 64_000_000
 MIN_SIDE = 16
 

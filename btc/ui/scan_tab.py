@@ -35,17 +35,16 @@ def add_scan_tab(models: dict[str, Path], first: str) -> None:
     with gr.Row(elem_id="desk"):
         with gr.Column(scale=3, min_width=260, elem_id="inputs"):
             # The file itself: gr.Image would clip 16-bit scans before we see them.
-            upload = gr.UploadButton("Open a scan", variant="primary", elem_id="upload")
+            upload = gr.UploadButton("Open a scan", variant="primary")
             examples = _html("examples", views.examples(EXAMPLES), js_on_load=views.EXAMPLE_CLICK)
             model = gr.Dropdown(
                 [(f"{n} (unreliable)" if card.caution else n, n) for n, card in cards.items()],
                 value=first,
                 label="Model",
                 filterable=False,
-                elem_id="model",
             )
             about = _html("about", views.about(cards[first]))
-        with gr.Column(scale=6, min_width=300, elem_id="middle"):
+        with gr.Column(scale=6, min_width=300):
             viewer = _html("viewer", views.EMPTY_VIEWER)
         with gr.Column(scale=4, min_width=300, elem_id="outputs"):
             answer = _html("answer", views.EMPTY_ANSWER)

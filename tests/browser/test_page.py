@@ -111,7 +111,7 @@ def test_it_installs_as_an_app_and_exposes_nothing_else(page, server):
     assert page.request.get(f"{server.url}monitoring").status == 403
     config = page.request.get(f"{server.url}config").json()
     assert not config["analytics_enabled"]
-    assert config["max_file_size"] == 200_000_000
+    assert config["max_file_size"] == 200 * 2**20
     assert page.request.get(f"{server.url}gradio_api/info").json()["named_endpoints"] == {}
 
 

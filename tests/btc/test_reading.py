@@ -153,7 +153,7 @@ def test_a_huge_or_missing_file_is_refused_unread(tmp_path):
         read_scan(tmp_path / "huge.png")
     with (tmp_path / "huge.png").open("wb") as file:
         file.truncate(MAX_BYTES + 1)
-    with pytest.raises(ScanError, match="200,000,000"):
+    with pytest.raises(ScanError, match="209,715,200"):
         read_scan(tmp_path / "huge.png")
 
 

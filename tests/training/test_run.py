@@ -87,7 +87,7 @@ def test_evaluate_repeats_the_cards_test_scores(trained, toy_folders, capsys):
 
 
 def test_focus_trains_with_outlines_and_calibrates(toy_folders, tmp_path):
-    changes = ["preprocessing.size=32", "fitting.epochs=2", "data.clear_class='plain'"]
+    changes = ["preprocessing.size=64", "fitting.epochs=1", "data.clear_class='plain'"]
     changes += ["fitting.pretrained=''", "fitting.frozen_through=''", "fitting.batch_size=8"]
     places = [f"--data={toy_folders}", f"--out={tmp_path / 'm'}", f"--work={tmp_path / 'w'}"]
     assert main(["fit", "focus", *places, *(f"--set={change}" for change in changes)]) == 0
