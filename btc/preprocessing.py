@@ -10,6 +10,7 @@ from pydantic import Field
 
 from btc.scan import Floats, Pixels, Scan
 from btc.schema import Schema
+from btc.viewport import find_viewport
 
 Point = tuple[int, int]
 
@@ -27,6 +28,7 @@ class Preprocessing(Schema):
     """A model's preprocessing settings. A step that is None is left out."""
 
     size: int = Field(ge=32, le=1024)
+    trim: bool = False
     white_percentile: float | None = Field(None, gt=0, le=100)
     crop: Cropping | None = None
 
@@ -69,16 +71,22 @@ def prepare(scan: Scan, settings: Preprocessing) -> Prepared:
     box = Box(0, 0, image.shape[1], image.shape[0])
     contour = None
 
+    if settings.trim:
+        box = Box(*find_viewport(image))
+        image = image[box.region]
+        if image.shape != scan.pixels.shape:
+            stages["trim"] = image
     if settings.white_percentile is not None:
         image = stages["brighten"] = brighten(image, settings.white_percentile)
     if settings.crop is not None:
         stages |= _head_mask_stages(image, settings.crop)
         contour = _largest_contour(stages["dilate"])
+        stages["contour"] = image
         if contour is not None:
             (left, _), (right, _), (_, top), (_, bottom) = extreme_points(contour)
-            box = Box(left, top, right + 1, bottom + 1)
-        stages["contour"] = image
-        image = stages["crop"] = image[box.region]
+            image = image[top : bottom + 1, left : right + 1]
+            box = Box(box.left + left, box.top + top, box.left + right + 1, box.top + bottom + 1)
+        stages["crop"] = image
     stages["resize"] = resize(image, (settings.size, settings.size))
     return Prepared(settings, stages, box, contour)
 

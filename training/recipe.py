@@ -42,6 +42,8 @@ class Augmentation(Schema):
     lettering: Chance = 0
     strip_skull: Chance = 0
     other_sequence: Chance = 0
+    any_contrast: Chance = 0
+    spots: Chance = 0
     healthy_half: Chance = 0
     repaint: Chance = 0
     enhance: Chance = 0

@@ -64,7 +64,6 @@ class Verdict(layers.Layer):  # type: ignore[misc]
     """Logits whose softmax is P(tumor) x P(type | tumor) for each type, then P(no tumor)."""
 
     def call(self, evidence: KerasTensor) -> KerasTensor:
-        total = ops.sum(evidence, axis=(1, 2))
-        tumor = total[:, :1] + FAINT
-        types = tumor + ops.log_softmax(total[:, 1:])
+        tumor, votes = ops.split(ops.sum(evidence, axis=(1, 2)), [1], axis=-1)
+        types = tumor + FAINT + ops.log_softmax(votes)
         return ops.concatenate([types, ops.zeros_like(tumor)], axis=-1)

@@ -8,6 +8,7 @@ def stage_captions(prepared: Prepared) -> list[tuple[str, str, str]]:
     settings = prepared.settings
     captions = {
         "grey": ("Grey", "Stretched to 0-255"),
+        "trim": ("Trim", "Border and toolbars go"),
         "resize": ("Input", f"{settings.size} px, ÷ 255"),
     }
     if settings.white_percentile:

@@ -28,8 +28,12 @@ class Augmenter:
         if self.classes.clear:
             example = self._change_tumor(example, self.classes.clear, drawn, rng)
         if example.label != NOT_BRAIN_MRI:
+            if drawn(settings.spots):
+                example = sequences.add_spots(example, rng)
             if drawn(settings.other_sequence):
                 example = sequences.imitate(example, rng)
+            elif drawn(settings.any_contrast):
+                example = sequences.any_contrast(example, rng)
             if drawn(settings.strip_skull):
                 example = sequences.strip_skull(example, rng)
 

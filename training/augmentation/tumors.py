@@ -34,12 +34,12 @@ def is_outlined(example: Example) -> bool:
 
 @cache
 def can_donate(example: Example) -> bool:
-    """Sizeable gliomas, and meningiomas against the skull. Others belong to one spot."""
+    """Sizeable gliomas and untyped tumors, and meningiomas against the skull."""
     if example.outline is None or (example.outline > 127).mean() < np.pi * 0.04**2:
         return False
     if example.label == MENINGIOMA:
         return bool(head_depth(example.pixels)[example.outline > 127].min() < 0.1)
-    return example.label == GLIOMA
+    return example.label in (GLIOMA, UNTYPED)
 
 
 def healthy_half(example: Example, clear: str, rng: np.random.Generator) -> Example:
@@ -109,7 +109,7 @@ def grow_glioma(host: Example, rng: np.random.Generator) -> Example:
 def transplant(host: Example, donor: Example, rng: np.random.Generator) -> Example:
     """Blend a real tumor, with a rim of its surroundings, into a tumor-free slice.
 
-    A meningioma keeps its distance from the skull, and the side that faces it.
+    Any but a glioma keeps its distance from the skull, and the side that faces it.
     """
     assert donor.outline is not None
     size = len(host.pixels)
