@@ -1,30 +1,43 @@
-"""The one analysis that the page, the command line, Python callers and evaluation share."""
+"""The one analysis that the page, the API, the command line, Python and evaluation share."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import threading
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from btc.decision import REFUSAL, Status, calibrate, decide, likeliest
-from btc.errors import BtcError
+from btc.errors import BlankError, BtcError, NotMriError, ScanError
 from btc.explanation import Heatmap
 from btc.model import DEFAULT_MODEL, SCOPE_MODEL, Model, ModelSource, load_model
+from btc.parallel import CORES, ordered_map
 from btc.preprocessing import Point, Prepared, normalize, prepare
-from btc.reading import ScanSource, read_scan
-from btc.scan import Floats, Scan
+from btc.reading import Case, ScanSource, find_case
+from btc.scan import Floats, Scan, Slice, Stack
+from btc.study import Finding, Study, judge
+
+PART_SEEN = "The picture has several parts, such as slices side by side. The model saw the largest."
+
+# A volume is held whole while it is scored. One to spare, so that a batch holds up nobody.
+_volumes = threading.Semaphore(CORES + 1)
 
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """A model's answer for one scan. A scan that is out of scope has no probabilities."""
+    """A model's answer. For a study, `scan` and all that is drawn on it are the key slice's.
 
-    scan: Scan
-    prepared: Prepared
+    What is out of scope has no probabilities, and no `scan` if its header was enough to tell.
+    """
+
     model: Model
     status: Status
     message: str
+    scan: Scan | None = None
+    prepared: Prepared | None = None
     probabilities: dict[str, float] | None = None
+    maps: dict[str, Floats] = field(default_factory=dict)
     heatmap: Heatmap | None = None
+    study: Study | None = None
+    notes: tuple[str, ...] = ()
 
     @property
     def label(self) -> str | None:
@@ -34,6 +47,17 @@ class Analysis:
     def peak(self) -> Point | None:
         return self.heatmap.peak if self.heatmap else None
 
+    def explained(self, label: str | None = None) -> "Analysis":
+        """The same answer with Grad-CAM for `label`, or for the likeliest class."""
+        classes = self.model.card.classes
+        if label and label not in classes:
+            raise BtcError(f"{self.model.name} has no class {label!r}, only {', '.join(classes)}.")
+        if not (self.scan and self.prepared and self.label):
+            return self
+        label = label or self.label
+        heatmap = Heatmap(label, self.maps[label], self.prepared.box, self.scan.pixels.shape)
+        return replace(self, heatmap=heatmap)
+
     def __repr__(self) -> str:
         return f"<Analysis by {self.model.name}, {self.status}: {self.message}>"
 
@@ -41,7 +65,7 @@ class Analysis:
 def analyze(
     source: ScanSource, model: ModelSource = DEFAULT_MODEL, explain: bool | str = False
 ) -> Analysis:
-    """Classify a picture file, a Pillow image or an array.
+    """Classify a picture, a DICOM file, folder or zip, a NIfTI volume, a Pillow image or an array.
 
         analysis = btc.analyze("scan.png", explain=True)
         analysis.status, analysis.label, analysis.probabilities, analysis.peak
@@ -49,62 +73,87 @@ def analyze(
     `explain` adds Grad-CAM, for the likeliest class or for the class that it names. Input that
     cannot be read raises `ScanError`, and a model that cannot be loaded `ModelError`.
     """
-    return analyze_scans([read_scan(source)], load_model(model), explain)[0]
+    analysis = analyze_case(find_case(source), load_model(model))
+    return analysis.explained(None if explain is True else explain) if explain else analysis
 
 
-def analyze_scans(
-    scans: Sequence[Scan], model: Model, explain: bool | str = False
-) -> list[Analysis]:
-    """Analyze scans as one batch."""
-    if not scans:
-        return []
+def analyze_case(case: Case, model: Model) -> Analysis:
+    with _volumes:
+        try:
+            stack = case.load()
+        except NotMriError as error:
+            return Analysis(model, "out_of_scope", str(error))
+        if len(stack.slices) > 1:
+            return _analyze_study(stack, model)
+        analysis = analyze_scan(stack.slices[0].read(), model)
+        return replace(analysis, notes=analysis.notes + stack.notes)
+
+
+def analyze_scan(scan: Scan, model: Model) -> Analysis:
     card = model.card
-    prepared, probabilities = _run(scans, model)
-    refusals = find_refusals(scans) if card.checks_scope else [False] * len(scans)
-    analyses = []
-    for scan, stages, row, refused in zip(scans, prepared, probabilities, refusals, strict=True):
-        if refused:
-            analyses.append(Analysis(scan, stages, model, "out_of_scope", REFUSAL))
-        else:
-            named = dict(zip(card.classes, row.tolist(), strict=True))
-            analyses.append(Analysis(scan, stages, model, *decide(named, card), named))
-    if not explain:
-        return analyses
-    return add_heatmaps(analyses, explain if isinstance(explain, str) else None)
+    prepared = prepare(scan, card.preprocessing)
+    if card.checks_scope and is_refused(scan, prepared):
+        return Analysis(model, "out_of_scope", REFUSAL, scan)
+    probabilities, maps = _run(prepared, model)
+    answer = decide(probabilities, card, complete=not prepared.has_rivals)
+    notes = (PART_SEEN,) * prepared.has_rivals
+    return Analysis(model, *answer, scan, prepared, probabilities, maps, notes=notes)
 
 
-def add_heatmaps(analyses: list[Analysis], label: str | None = None) -> list[Analysis]:
-    """Add Grad-CAM for `label`, or each one's likeliest class, to analyses by one model."""
-    labels = {a: label or a.label for a in analyses if a.label}
-    if not labels:
-        return analyses
-    model = analyses[0].model
-    classes = model.card.classes
-    if label and label not in classes:
-        raise BtcError(f"{model.name} has no class {label!r}, only {', '.join(classes)}.")
-    maps = model.runtime.gradcam(
-        _inputs([a.prepared for a in labels]), [classes.index(name) for name in labels.values()]
-    )
-    heatmaps = {
-        a: Heatmap(name, cells, a.prepared.box, a.scan.pixels.shape)
-        for (a, name), cells in zip(labels.items(), maps, strict=True)
-    }
-    return [replace(analysis, heatmap=heatmaps.get(analysis)) for analysis in analyses]
+def analyze_slice(analysis: Analysis, index: int) -> Analysis:
+    """One slice of an analyzed study, on its own. A slice that cannot be read is black."""
+    if analysis.study is None:
+        return analysis
+    try:
+        return analyze_scan(analysis.study.stack.slices[index].read(), analysis.model)
+    except ScanError as error:
+        return Analysis(analysis.model, "error", str(error), Scan(np.zeros((1, 1), np.uint8)))
 
 
-def find_refusals(scans: Sequence[Scan]) -> list[bool]:
-    """True for each scan that the scope model takes for something other than a brain MRI."""
+def is_refused(scan: Scan, done: Prepared | None = None) -> bool:
+    """Whether the scope model takes the scan for something other than a brain MRI."""
     scope = load_model(SCOPE_MODEL, "scope")
-    _, probabilities = _run(scans, scope)
-    return [other >= scope.card.thresholds.firm for other in probabilities[:, -1].tolist()]
+    probabilities, _ = _run(prepare(scan, scope.card.preprocessing, done), scope)
+    return probabilities[scope.card.classes[-1]] >= scope.card.thresholds.firm
 
 
-def _run(scans: Sequence[Scan], model: Model) -> tuple[list[Prepared], Floats]:
+def _run(prepared: Prepared, model: Model) -> tuple[dict[str, float], dict[str, Floats]]:
     card = model.card
-    prepared = [prepare(scan, card.preprocessing) for scan in scans]
-    logits = model.runtime.logits(_inputs(prepared))
-    return prepared, calibrate(logits, card.calibration, card.clear_class is not None)
+    logits, maps = model.run(normalize(prepared.pixels))
+    (chances,) = calibrate(logits[None], card.calibration, card.clear_class is not None).tolist()
+    return dict(zip(card.classes, chances, strict=True)), dict(zip(card.classes, maps, strict=True))
 
 
-def _inputs(prepared: list[Prepared]) -> Floats:
-    return normalize(np.stack([one.pixels for one in prepared]))
+def _analyze_study(stack: Stack, model: Model) -> Analysis:
+    findings = list(ordered_map(lambda one: _finding(one, model), stack.slices))
+    errors = [f for f in findings if isinstance(f, ScanError)]
+    damaged = [error for error in errors if not isinstance(error, BlankError)]
+    if len(errors) == len(findings):
+        raise ScanError(str((damaged or errors)[0]))
+    scored = {i: f for i, f in enumerate(findings) if not isinstance(f, ScanError)}
+    study, probabilities = judge(stack, scored, model.card)
+
+    notes = stack.notes
+    if damaged:
+        notes += (f"{len(damaged)} of {len(findings)} slices cannot be read.",)
+    scan = stack.slices[study.key_slice].read()
+    if probabilities is None:
+        return Analysis(model, "out_of_scope", REFUSAL, scan, notes=notes)
+    status, message = decide(probabilities, model.card, "these slices", complete=not damaged)
+    answer = replace(analyze_scan(scan, model), status=status, message=message)
+    return replace(answer, probabilities=probabilities, study=study, notes=notes)
+
+
+def _finding(one: Slice, model: Model) -> Finding | ScanError | None:
+    """All that a study keeps of a slice. None is a refusal."""
+    try:
+        scan = one.read()
+    except ScanError as error:
+        return type(error)(*error.args)  # Without the traceback, which holds the pixels.
+    analysis = analyze_scan(scan, model)
+    if analysis.probabilities is None:
+        return None
+    types = {k: p for k, p in analysis.probabilities.items() if k != model.card.clear_class}
+    peak = analysis.explained(likeliest(types)).peak
+    height, width = scan.pixels.shape
+    return Finding(analysis.probabilities, peak and (peak[0] / width, peak[1] / height))

@@ -52,7 +52,11 @@ class ClassScores(Schema):
 
 
 class Scores(Schema):
-    """A model's results on one set. `confusion` has a last column for refusals."""
+    """A model's results on one set. `confusion` has a last column for refusals.
+
+    `reliability` has (mean confidence, share right, scans) for each bin of confidence, and `risk`
+    has (share answered, share wrong) when only the most confident answers are kept.
+    """
 
     images: int
     groups: int
@@ -60,6 +64,8 @@ class Scores(Schema):
     by_source: dict[str, dict[str, Figure]]
     by_class: dict[str, ClassScores]
     confusion: list[list[int]]
+    reliability: list[tuple[float, float, int]]
+    risk: list[tuple[float, float]]
 
 
 class Card(Schema):
@@ -76,6 +82,7 @@ class Card(Schema):
     thresholds: Thresholds = Thresholds()
     checks_scope: bool = False
     weights_sha256: str
+    graph_sha256: str
     parameters: int
     multiply_adds: int
     data: list[Source]

@@ -6,30 +6,40 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from btc.command import run_command
+from btc.comparison import compare_case
+from btc.decision import DISCLAIMER
 from btc.model import DEFAULT_MODEL, load_model
 from btc.predict import predict
-from btc.records import WRITERS, Record
+from btc.reading import Case, File, find_case, find_cases
+from btc.records import WRITERS, Record, printable, write_jsonl
+
+PATH_HELP = "a picture, DICOM or NIfTI file, or a folder or zip"
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
-        "btc",
-        description="Classify brain MRI slices. For research and teaching, not diagnosis. "
-        "With no command, start the page.",
+        "btc", description=f"Classify brain MRI. {DISCLAIMER} With no command, start the page."
     )
     parser.set_defaults(run=_serve)
     _add_model_option(parser, DEFAULT_MODEL)
     parser.add_argument("--host", help="address to listen on (default: this computer only)")
     parser.add_argument("--port", type=int, help="default: the first free one from 7860")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    commands = parser.add_subparsers()
 
-    command = parser.add_subparsers().add_parser("predict", help="classify files and folders")
+    command = commands.add_parser("predict", help="classify files, folders and zips")
     command.set_defaults(run=_predict)
-    command.add_argument("paths", nargs="+", metavar="PATH", help="an image, or a folder of them")
+    command.add_argument("paths", nargs="+", metavar="PATH", help=PATH_HELP)
     _add_model_option(command, argparse.SUPPRESS)
     command.add_argument("--explain", action="store_true", help="add the Grad-CAM peak")
     command.add_argument("--format", choices=WRITERS, default="table")
     command.add_argument("--overlays", type=Path, metavar="FOLDER", help="save Grad-CAM overlays")
+    command.add_argument("--reports", type=Path, metavar="FOLDER", help="save one-page PDFs")
+
+    command = commands.add_parser("compare", help="ask every bundled model about one scan")
+    command.set_defaults(run=_compare)
+    command.add_argument("path", metavar="PATH", help=PATH_HELP)
+    command.add_argument("--format", choices=("text", "jsonl"), default="text")
     return run_command(parser, arguments)
 
 
@@ -50,12 +60,32 @@ def _serve(options: argparse.Namespace) -> None:
 
 def _predict(options: argparse.Namespace) -> int:
     model = load_model(options.model)
-    statuses = set()
+    statuses, remarks = set(), []
+
+    def cases() -> Iterator[Case]:
+        for path in options.paths:
+            found = find_cases(File.at(path))
+            if found.skipped:
+                remarks.append(f"btc: {printable(path)}: {found.skipped_text}")
+            yield from found.cases
 
     def records() -> Iterator[Record]:
-        for record in predict(options.paths, model, options.explain, options.overlays):
+        for record in predict(cases(), model, options.explain, options.overlays, options.reports):
             statuses.add(record["status"])
             yield record
 
     WRITERS[options.format](records(), model.card.classes, sys.stdout)
+    sys.stderr.writelines(f"{remark}\n" for remark in remarks)
     return 1 if "error" in statuses else 0
+
+
+def _compare(options: argparse.Namespace) -> None:
+    case = find_case(options.path)
+    comparison = compare_case(case)
+    if options.format == "jsonl":
+        write_jsonl(comparison.records(case), [], sys.stdout)
+        return
+    width = max(len(analysis.model.name) for analysis in comparison.analyses)
+    for analysis in comparison.analyses:
+        print(f"{analysis.model.name:{width}}  {analysis.message}")
+    print("", comparison.summary, *comparison.analyses[0].notes, sep="\n")

@@ -13,6 +13,15 @@ Status = Literal["ok", "uncertain", "out_of_scope", "error"]
 CLASS_WORDS = {"notumor": "no tumor", "pituitary": "pituitary tumor"}
 REFUSAL = "This does not look like a brain MRI, so the model gives no answer."
 
+DISCLAIMER = "For research and teaching, not diagnosis."
+OTHER_TUMORS = "A tumor of another kind, such as a metastasis, will be given one of these names."
+BADGES = {
+    "ok": "Answer",
+    "uncertain": "Uncertain",
+    "out_of_scope": "Out of scope",
+    "error": "Cannot be read",
+}
+
 
 class Answer(NamedTuple):
     status: Status
@@ -31,14 +40,16 @@ def calibrate(logits: Floats, calibration: Calibration, has_clear_class: bool) -
     return np.hstack([tumor_or_not[:, :1] * given_tumor, tumor_or_not[:, 1:]])
 
 
-def decide(probabilities: dict[str, float], card: Card) -> Answer:
-    """Say how far the likeliest class can be relied on."""
+def decide(
+    probabilities: dict[str, float], card: Card, where: str = "this slice", complete: bool = True
+) -> Answer:
+    """Say how far the likeliest class can be relied on. Only a `complete` scan can be cleared."""
     label = likeliest(probabilities)
     chance = probabilities[label]
     share = f"({percent(chance)})"
     if label == card.clear_class:
-        if chance >= card.thresholds.clear:
-            return Answer("ok", f"The model sees no tumor in this slice {share}.")
+        if complete and chance >= card.thresholds.clear:
+            return Answer("ok", f"The model sees no tumor in {where} {share}.")
         return Answer("uncertain", f"The model leans to no tumor {share}, but cannot rule one out.")
 
     named = f"{in_words(label)} {share}"
@@ -55,12 +66,22 @@ def decide(probabilities: dict[str, float], card: Card) -> Answer:
     )
 
 
+def caveats(card: Card) -> list[str]:
+    """What to keep in mind beside any of this model's answers."""
+    names_types = card.clear_class is not None and len(card.classes) > 2
+    return [text for text in (card.caution, names_types and OTHER_TUMORS) if isinstance(text, str)]
+
+
 def likeliest(probabilities: dict[str, float]) -> str:
     return max(probabilities, key=probabilities.__getitem__)
 
 
 def in_words(label: str) -> str:
     return CLASS_WORDS.get(label, label)
+
+
+def sentence_case(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def percent(probability: float) -> str:

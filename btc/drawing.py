@@ -1,9 +1,12 @@
 """Pictures of scans, preprocessing stages and Grad-CAM maps, as RGB or RGBA arrays."""
 
+import io
 from functools import cache
+from typing import Literal
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from btc.explanation import Heatmap
 from btc.preprocessing import Prepared, extreme_points, resize
@@ -23,15 +26,21 @@ def heat_colors() -> Pixels:
 
 def heat_layer(heatmap: Heatmap, shape: tuple[int, ...] | None = None) -> Pixels:
     """The map alone, to lay over the uncropped scan. An empty map is wholly transparent."""
-    return heat_colors()[(heatmap.on_scan(shape) * 255).astype(np.uint8)]
+    return heat_colors().take((heatmap.on_scan(shape) * 255).astype(np.uint8), axis=0)
 
 
 def overlay(scan: Scan, heatmap: Heatmap, opacity: float = OPACITY) -> Pixels:
-    layer = heat_layer(heatmap)
+    layer = heat_layer(heatmap, scan.pixels.shape)
     cover = layer[..., 3] * np.float32(opacity / 255)
     colors = cv2.cvtColor(layer, cv2.COLOR_RGBA2RGB)
     grey = cv2.cvtColor(scan.pixels, cv2.COLOR_GRAY2RGB)
     return np.asarray(cv2.blendLinear(colors, grey, cover, 1 - cover))
+
+
+def encode(pixels: Pixels, kind: Literal["png", "jpeg"]) -> bytes:
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, kind, quality=92, compress_level=1)
+    return file.getvalue()
 
 
 def stage_picture(prepared: Prepared, stage: str, side: int) -> Pixels:

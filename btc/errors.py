@@ -9,5 +9,13 @@ class ScanError(BtcError):
     """A file or array cannot be read as a scan."""
 
 
+class BlankError(ScanError):
+    """Every pixel has the same value. In a stack, that is padding."""
+
+
+class NotMriError(ScanError):
+    """The header names another modality."""
+
+
 class ModelError(BtcError):
     """A model name or folder cannot be loaded."""

@@ -1,4 +1,4 @@
-"""A model: a folder with `card.json` and `weights.safetensors`, bundled or the user's own."""
+"""A model: a folder with a card, weights and their exported graph, bundled or the user's own."""
 
 import hashlib
 import os
@@ -11,12 +11,11 @@ from pydantic import ValidationError
 
 from btc.card import Card, Task
 from btc.errors import ModelError
-from btc.keras_runtime import KerasRuntime
 from btc.resources import WEIGHTS
 from btc.runtime import Runtime
 from btc.schema import describe
 
-CARD_FILE, WEIGHTS_FILE = "card.json", "weights.safetensors"
+CARD_FILE, WEIGHTS_FILE, GRAPH_FILE = "card.json", "weights.safetensors", "graph.tflite"
 DEFAULT_MODEL = "focus"
 SCOPE_MODEL = "scope"
 
@@ -29,7 +28,7 @@ _loading = threading.Lock()
 class Model:
     name: str
     card: Card
-    runtime: Runtime
+    run: Runtime
 
     def with_card(self, **changes: object) -> "Model":
         """The same network, with some of its card's fields changed."""
@@ -76,13 +75,19 @@ def read_card(folder: Path) -> Card:
 @lru_cache(maxsize=16)
 def _load(folder: Path, _changed: int) -> Model:
     card = read_card(folder)
-    weights = _read(folder / WEIGHTS_FILE)
-    if hashlib.sha256(weights).hexdigest() != card.weights_sha256:
-        raise ModelError(f"{folder / WEIGHTS_FILE} is damaged, or does not belong to its card.")
-    try:
-        return Model(folder.name, card, KerasRuntime(card, weights))
-    except (KeyError, ValueError) as error:
-        raise ModelError(f"The card in {folder} does not fit its weights: {error}") from error
+    # The card names both files, so a graph is never served beside weights that it was not made of.
+    _read_checked(folder / WEIGHTS_FILE, card.weights_sha256)
+    runtime = Runtime(_read_checked(folder / GRAPH_FILE, card.graph_sha256))
+    if runtime.shape != (card.preprocessing.size, len(card.classes)):
+        raise ModelError(f"The input size or classes in {folder / CARD_FILE} do not fit its graph.")
+    return Model(folder.name, card, runtime)
+
+
+def _read_checked(path: Path, sha256: str) -> bytes:
+    content = _read(path)
+    if hashlib.sha256(content).hexdigest() != sha256:
+        raise ModelError(f"{path} is damaged, or does not belong to its card.")
+    return content
 
 
 def _read(path: Path) -> bytes:

@@ -1,56 +1,70 @@
-"""Classify files and folders into records, in order. A bad file is a record like any other."""
+"""Classify many cases into records, in order. A bad file is a record like any other."""
 
+import os
 from collections.abc import Iterable, Iterator
 from itertools import count
-from os.path import isdir
-from pathlib import Path
+from pathlib import Path, PurePath
 
-from PIL import Image
-
-from btc.analysis import analyze_scans
-from btc.batching import in_batches
-from btc.drawing import overlay
+from btc.analysis import Analysis, analyze_case
+from btc.drawing import encode, overlay
 from btc.errors import ScanError
-from btc.model import Model
-from btc.reading import find_pictures, read_scan
+from btc.model import DEFAULT_MODEL, Model, ModelSource, load_model
+from btc.parallel import ordered_map
+from btc.reading import Case, File, find_cases
 from btc.records import Record, error_record, record
-from btc.scan import Pixels, Scan
+from btc.reporting import report
+
+ENDINGS = {"overlay": "gradcam{}.png", "report": "report{}.pdf"}
+
+
+def analyze_batch(
+    paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
+    model: ModelSource = DEFAULT_MODEL,
+    explain: bool = False,
+) -> Iterator[Record]:
+    """The records of `btc predict`: one for each picture, volume and series in `paths`."""
+    paths = [paths] if isinstance(paths, str | os.PathLike) else paths
+    cases = (case for path in paths for case in find_cases(File.at(path)).cases)
+    return predict(cases, load_model(model), explain)
 
 
 def predict(
-    paths: Iterable[str], model: Model, explain: bool = False, overlays: Path | None = None
+    cases: Iterable[Case],
+    model: Model,
+    explain: bool = False,
+    overlays: Path | None = None,
+    reports: Path | None = None,
 ) -> Iterator[Record]:
-    for batch in in_batches(_read_all(paths)):
-        scans = [scan for _, scan in batch if isinstance(scan, Scan)]
-        analyses = iter(analyze_scans(scans, model, explain or overlays is not None))
-        for path, scan in batch:
-            if isinstance(scan, ScanError):
-                yield error_record(path, model.name, str(scan))
-                continue
-            analysis = next(analyses)
-            fields = record(path, analysis)
-            if overlays is not None and analysis.heatmap:
-                fields["overlay"] = str(_save(overlay(scan, analysis.heatmap), overlays, path))
-            yield fields
+    def work(case: Case) -> tuple[Record, list[tuple[str, Path, bytes]]]:
+        fields, analysis = answer_case(case, model, explain or overlays is not None)
+        files = []
+        if overlays and analysis and analysis.scan and analysis.heatmap:
+            picture = encode(overlay(analysis.scan, analysis.heatmap), "png")
+            files.append(("overlay", overlays, picture))
+        if reports and analysis:
+            files.append(("report", reports, report(analysis, case.title)))
+        return fields, files
+
+    for fields, files in ordered_map(work, cases):
+        for key, folder, content in files:
+            fields[key] = str(_save(content, folder, fields["path"], ENDINGS[key]))
+        yield fields
 
 
-def _read_all(paths: Iterable[str]) -> Iterator[tuple[str, Scan | ScanError]]:
-    for given in paths:
-        files = list(map(str, find_pictures(Path(given)))) if isdir(given) else [given]
-        if not files:
-            yield given, ScanError("The folder holds no JPEG, PNG, TIFF, BMP, GIF or WebP image.")
-        for file in files:
-            try:
-                yield file, read_scan(file)
-            except ScanError as error:
-                yield file, error
+def answer_case(case: Case, model: Model, explain: bool) -> tuple[Record, Analysis | None]:
+    try:
+        analysis = analyze_case(case, model)
+    except ScanError as error:
+        return error_record(case, model.name, str(error)), None
+    analysis = analysis.explained() if explain else analysis
+    return record(case, analysis), analysis
 
 
-def _save(picture: Pixels, folder: Path, scan_path: str) -> Path:
+def _save(content: bytes, folder: Path, scan_path: str, ending: str) -> Path:
     """Scans in different folders can share a name, so number the file rather than overwrite."""
     folder.mkdir(parents=True, exist_ok=True)
-    stem = Path(scan_path).stem[:60]
-    names = (f"{stem}-gradcam{f'-{n}' if n > 1 else ''}.png" for n in count(1))
+    stem = PurePath(scan_path.removesuffix(".gz")).stem.strip(".")[:60] or "scan"
+    names = (f"{stem}-{ending.format(f'-{n}' if n > 1 else '')}" for n in count(1))
     path = next(folder / name for name in names if not (folder / name).exists())
-    Image.fromarray(picture).save(path, compress_level=1)
+    path.write_bytes(content)
     return path

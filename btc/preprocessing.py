@@ -1,6 +1,6 @@
 """From a scan to a network's input. Training and serving both call `prepare`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import cv2
@@ -13,6 +13,7 @@ from btc.schema import Schema
 from btc.viewport import find_viewport
 
 Point = tuple[int, int]
+RIVAL_AREA = 0.5
 
 
 class Cropping(Schema):
@@ -52,24 +53,36 @@ class Box(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    """Every stage by name and in order, and where on the scan the input was cut from."""
+    """Every stage by name and in order, and where on the scan the input was cut from.
+
+    `has_rivals` says that the crop left out other shapes of about the head's size.
+    """
 
     settings: Preprocessing
     stages: dict[str, Pixels]
     box: Box
     contour: NDArray[np.int32] | None
+    has_rivals: bool
 
     @property
     def pixels(self) -> Pixels:
         return self.stages["resize"]
 
 
-def prepare(scan: Scan, settings: Preprocessing) -> Prepared:
-    """Run the steps that `settings` asks for. Without a contour, the whole scan is kept."""
+def prepare(scan: Scan, settings: Preprocessing, done: Prepared | None = None) -> Prepared:
+    """Run the steps that `settings` asks for. Without a contour, the whole scan is kept.
+
+    `done` is the same scan prepared for another model. If only the size differs, it is reused.
+    """
+    size = settings.size, settings.size
+    if done and done.settings.model_copy(update={"size": settings.size}) == settings:
+        *_, last, _ = done.stages.values()
+        return replace(done, settings=settings, stages=done.stages | {"resize": resize(last, size)})
+
     image = scan.pixels
     stages = {"grey": image}
     box = Box(0, 0, image.shape[1], image.shape[0])
-    contour = None
+    contour, has_rivals = None, False
 
     if settings.trim:
         box = Box(*find_viewport(image))
@@ -80,20 +93,20 @@ def prepare(scan: Scan, settings: Preprocessing) -> Prepared:
         image = stages["brighten"] = brighten(image, settings.white_percentile)
     if settings.crop is not None:
         stages |= _head_mask_stages(image, settings.crop)
-        contour = _largest_contour(stages["dilate"])
+        contour, has_rivals = _largest_contour(stages["dilate"])
         stages["contour"] = image
         if contour is not None:
             (left, _), (right, _), (_, top), (_, bottom) = extreme_points(contour)
             image = image[top : bottom + 1, left : right + 1]
             box = Box(box.left + left, box.top + top, box.left + right + 1, box.top + bottom + 1)
         stages["crop"] = image
-    stages["resize"] = resize(image, (settings.size, settings.size))
-    return Prepared(settings, stages, box, contour)
+    stages["resize"] = resize(image, size)
+    return Prepared(settings, stages, box, contour, has_rivals)
 
 
 def normalize(pixels: Pixels) -> Floats:
     """Scale grey images to 0..1 and repeat them in the three channels that networks take."""
-    return np.repeat((pixels / np.float32(255))[..., np.newaxis], 3, axis=-1)
+    return np.stack([pixels / np.float32(255)] * 3, axis=-1)
 
 
 def brighten(image: Pixels, percentile: float) -> Pixels:
@@ -124,8 +137,10 @@ def _head_mask_stages(image: Pixels, settings: Cropping) -> dict[str, Any]:
     return {"blur": blurred, "threshold": mask, "erode": eroded, "dilate": dilated}
 
 
-def _largest_contour(mask: Pixels) -> NDArray[np.int32] | None:
+def _largest_contour(mask: Pixels) -> tuple[NDArray[np.int32] | None, bool]:
     contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     if not contours:
-        return None
-    return np.asarray(max(contours, key=cv2.contourArea), np.int32).reshape(-1, 2)
+        return None, False
+    areas = np.array([cv2.contourArea(contour) for contour in contours])
+    largest = np.asarray(contours[int(areas.argmax())], np.int32).reshape(-1, 2)
+    return largest, bool((areas > RIVAL_AREA * areas.max()).sum() > 1)

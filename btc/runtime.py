@@ -1,14 +1,42 @@
-"""What runs a network. Serving needs only these two calls."""
+"""Runs a model's exported graph on LiteRT, without TensorFlow."""
 
-from collections.abc import Sequence
-from typing import Protocol
+import threading
+from typing import Any, NamedTuple
 
+from ai_edge_litert.interpreter import Interpreter
+
+from btc.parallel import CORES
 from btc.scan import Floats
 
+_cores = threading.Semaphore(CORES)
 
-class Runtime(Protocol):
-    def logits(self, inputs: Floats) -> Floats:
-        """From (scans, size, size, 3) to (scans, classes)."""
 
-    def gradcam(self, inputs: Floats, classes: Sequence[int]) -> Floats:
-        """One coarse map a scan, for its entry in `classes`: (scans, rows, columns), all >= 0."""
+class Outputs(NamedTuple):
+    """`maps` is one coarse Grad-CAM map a class: (classes, rows, columns), all >= 0."""
+
+    logits: Floats
+    maps: Floats
+
+
+class Runtime:
+    """Call it with one input of (size, size, 3), from any thread. `shape` is (size, classes)."""
+
+    def __init__(self, graph: bytes) -> None:
+        self._graph = graph
+        first = self._new_runner()
+        self._idle = [first]
+        size = first.get_input_details()["image"]["shape"][1]
+        self.shape = int(size), int(first.get_output_details()["logits"]["shape"][0])
+
+    def __call__(self, image: Floats) -> Outputs:
+        with _cores:
+            try:
+                runner = self._idle.pop()
+            except IndexError:  # An interpreter serves one thread at a time.
+                runner = self._new_runner()
+            outputs = Outputs(**runner(image=image[None]))
+            self._idle.append(runner)
+        return outputs
+
+    def _new_runner(self) -> Any:
+        return Interpreter(model_content=self._graph).get_signature_runner()

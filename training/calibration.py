@@ -9,9 +9,11 @@ from scipy.optimize import minimize
 from btc.card import Calibration, Thresholds
 from btc.decision import calibrate
 from btc.model import Model
+from btc.parallel import ordered_map
 from btc.preprocessing import normalize
 from btc.scan import Floats
 from training.augmentation import Augmenter
+from training.augmentation.unseen import estrange
 from training.examples import Example
 from training.labels import Classes
 from training.recipe import Augmentation
@@ -39,21 +41,20 @@ def calibrated(model: Model, validation: list[Example]) -> Model:
     card = model.card
     classes = Classes(card.classes, card.clear_class)
     augment, rng = Augmenter(CORRUPTION, classes, validation), np.random.default_rng(card.seed)
-    examples = validation + [augment(example, rng) for example in validation]
+    corrupted = [augment(example, rng) for example in validation]
+    strange = [estrange(example, rng) for example in corrupted] if card.task == "classify" else []
+    examples = validation + corrupted + strange
     allowed = np.stack([classes.allowed(example.label) for example in examples])
-    logits = np.concatenate(
-        [
-            model.runtime.logits(normalize(np.stack([e.pixels for e in examples[i : i + 32]])))
-            for i in range(0, len(examples), 32)
-        ]
-    )
+    logits = np.stack(list(ordered_map(lambda e: model.run(normalize(e.pixels)).logits, examples)))
     if card.task == "scope":
         other = calibrate(logits, card.calibration, False)[allowed[:, 0] > 0, 1]
         refuse_from = _lowest(0.5, other, np.ones_like(other), MAX_BRAINS_REFUSED * len(other))
         return model.with_card(thresholds=Thresholds(firm=refuse_from))
 
     has_clear_class = classes.clear is not None
-    calibration = fit_calibration(logits, allowed, has_clear_class)
+    # Probabilities should be true on usual scans, and firm answers safe on strange ones too.
+    usual = slice(len(examples) - len(strange))
+    calibration = fit_calibration(logits[usual], allowed[usual], has_clear_class)
     probabilities = calibrate(logits, calibration, has_clear_class)
     thresholds = fit_thresholds(probabilities, allowed, has_clear_class)
     return model.with_card(calibration=calibration, thresholds=thresholds)

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from btc.command import run_command
 from btc.errors import BtcError
+from btc.figures import SET_TITLES
 from training.recipe import bundled_recipes, load_recipe
-from training.tables import SET_TITLES, scores_text
+from training.tables import scores_text
 
 DATA_HELP = "a manifest.csv, a folder that holds one, or a folder with a folder per class"
 

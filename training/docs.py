@@ -7,8 +7,9 @@ import re
 from collections.abc import Callable, Sequence
 
 from btc.card import Card, Figure
+from btc.figures import FIGURE_TITLES, figure_text
 from btc.model import DEFAULT_MODEL, SCOPE_MODEL, bundled_models, model_folder, read_card
-from training.tables import FIGURE_TITLES, figure_text, markdown_table
+from training.tables import markdown_table
 
 CLAIMS = {"cerevian-paper": "97.1%", "sepse-paper": "98.44%"}
 SET_NAMES = {"figshare": "new patients", "patients": "test fold", "outside": "other hospitals"}

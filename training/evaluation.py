@@ -30,6 +30,9 @@ def score(outcomes: pd.DataFrame, card: Card) -> Scores:
     count = len(card.classes)
     confusion = np.zeros((count, count + 1), int)
     np.add.at(confusion, (typed["truth"].to_numpy(), typed["answer"].to_numpy()), 1)
+    answered = typed[~typed["refused"] & (card.task == "classify")]
+    confidence = np.array([max(row) for row in answered["probabilities"]])
+    right = (answered["answer"] == answered["truth"]).to_numpy()
     return Scores(
         images=len(table),
         groups=table["group"].nunique(),
@@ -41,7 +44,23 @@ def score(outcomes: pd.DataFrame, card: Card) -> Scores:
             if (typed["truth"] == index).any()
         },
         confusion=confusion.tolist(),
+        reliability=_reliability(confidence, right),
+        risk=_risk(confidence, right, len(typed)),
     )
+
+
+def _reliability(confidence: NDArray[Any], right: NDArray[Any]) -> list[tuple[float, float, int]]:
+    bins = np.minimum(confidence * 10, 9).astype(int)
+    return [
+        (round(confidence[rows].mean(), 4), round(right[rows].mean(), 4), int(rows.sum()))
+        for rows in (bins == number for number in np.unique(bins))
+    ]
+
+
+def _risk(confidence: NDArray[Any], right: NDArray[Any], count: int) -> list[tuple[float, float]]:
+    wrong = ~right[np.argsort(-confidence, kind="stable")]
+    kept = np.unique(np.ceil(np.linspace(0.05, 1, 20) * len(wrong)).astype(int))
+    return [(round(n / count, 4), round(wrong[:n].mean(), 4)) for n in kept.tolist() if n]
 
 
 def _with_answers(outcomes: pd.DataFrame, card: Card) -> pd.DataFrame:

@@ -1,6 +1,5 @@
 """Samples decoded and preprocessed once, and kept in memory as bytes."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from PIL import Image, ImageOps
 from tqdm import tqdm
 
 from btc.errors import BtcError, ScanError
+from btc.parallel import ordered_map
 from btc.preprocessing import Preprocessing, prepare, resize
 from btc.reading import read_scan
 from btc.scan import Pixels, Scan
@@ -35,8 +35,7 @@ def load_examples(samples: list[Sample], settings: Preprocessing, title: str) ->
             outline = resize(cut, (settings.size, settings.size))
         return Example(prepared.pixels, sample.label, outline, sample.source)
 
-    with ThreadPoolExecutor(2) as pool:
-        return list(tqdm(pool.map(load, samples), title, len(samples), leave=False, unit="scan"))
+    return list(tqdm(ordered_map(load, samples), title, len(samples), leave=False, unit="scan"))
 
 
 def read_sample(sample: Sample) -> Scan:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from btc.card import Card
 from btc.errors import BtcError
-from btc.model import CARD_FILE, WEIGHTS_FILE
+from btc.model import CARD_FILE, GRAPH_FILE, WEIGHTS_FILE
 from training.plots import save_plots
 
 
@@ -20,13 +20,14 @@ def check_destination(out: Path, replace_model: bool) -> None:
     out.resolve().parent.mkdir(parents=True, exist_ok=True)
 
 
-def write_model_folder(out: Path, card: Card, weights: bytes, work: Path) -> None:
+def write_model_folder(out: Path, card: Card, weights: bytes, graph: bytes, work: Path) -> None:
     """Build the folder beside `out` and swap it in. The model that it replaces goes to `work`."""
     out = out.resolve()
     with tempfile.TemporaryDirectory(prefix=".", dir=out.parent) as staging:
         staged = Path(staging) / out.name
         staged.mkdir()
         (staged / WEIGHTS_FILE).write_bytes(weights)
+        (staged / GRAPH_FILE).write_bytes(graph)
         (staged / CARD_FILE).write_text(card.model_dump_json(indent=1) + "\n", "utf-8")
         save_plots(card, staged)
         previous = Path(staging) / f"{out.name}.previous"

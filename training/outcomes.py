@@ -1,15 +1,15 @@
 """Run a model over labelled scans, by the same calls that serve the page."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import cv2
 import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from btc.analysis import Analysis, add_heatmaps, analyze_scans
-from btc.batching import in_batches
+from btc.analysis import analyze_scan
 from btc.model import Model
+from btc.parallel import ordered_map
 from btc.preprocessing import resize
 from btc.reading import read_scan
 from btc.scan import Pixels
@@ -40,38 +40,26 @@ CHANGES: dict[str, Callable[[Pixels], Pixels]] = {
 
 def collect_outcomes(model: Model, samples: list[Sample], flips: bool = False) -> pd.DataFrame:
     """One row a sample. With `flips`, also whether each of `CHANGES` changes the answer."""
-    return pd.DataFrame(_rows(model, samples, flips))
+    rows = ordered_map(lambda sample: _row(model, sample, flips), samples)
+    return pd.DataFrame(tqdm(rows, "Scoring", len(samples), leave=False, unit="scan"))
 
 
-def _rows(model: Model, samples: list[Sample], flips: bool) -> Iterator[dict[str, object]]:
-    progress = tqdm(samples, "Scoring", leave=False, unit="scan")
-    for batch in in_batches((sample, read_sample(sample)) for sample in progress):
-        scans = [scan for _, scan in batch]
-        analyses = analyze_scans(scans, model)
-        if any(sample.mask for sample, _ in batch):
-            analyses = add_heatmaps(analyses)
-        changed = {
-            name: analyze_scans([read_scan(change(scan.pixels)) for scan in scans], model)
-            for name, change in CHANGES.items()
-            if flips
-        }
-        for index, ((sample, _), analysis) in enumerate(zip(batch, analyses, strict=True)):
-            row = _row(sample, analysis)
-            if sample.label != NOT_BRAIN_MRI:
-                row |= {f"flip_{k}": v[index].label != analysis.label for k, v in changed.items()}
-            yield row
-
-
-def _row(sample: Sample, analysis: Analysis) -> dict[str, object]:
-    count = len(analysis.model.card.classes)
+def _row(model: Model, sample: Sample, flips: bool) -> dict[str, object]:
+    scan = read_sample(sample)
+    analysis = analyze_scan(scan, model)
+    chances = list((analysis.probabilities or {}).values())
     row: dict[str, object] = {
         "label": sample.label,
         "group": sample.group,
         "source": sample.source,
         "status": analysis.status,
-        "probabilities": list((analysis.probabilities or {}).values()) or [0.0] * count,
+        "probabilities": chances or [0.0] * len(model.card.classes),
     }
-    if sample.mask and (outline := read_outline(sample.mask, analysis.scan)).any():
-        peak = analysis.peak
+    if sample.mask and (outline := read_outline(sample.mask, scan)).any():
+        peak = analysis.explained().peak
         row["peak_in_outline"] = peak is not None and bool(outline[peak[1], peak[0]])
+    if flips and sample.label != NOT_BRAIN_MRI:
+        for name, change in CHANGES.items():
+            changed = analyze_scan(read_scan(change(scan.pixels)), model)
+            row[f"flip_{name}"] = changed.label != analysis.label
     return row

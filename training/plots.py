@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from btc.card import Card, Scores
-from training.tables import SET_TITLES
+from btc.figures import SET_TITLES
 
 
 def save_plots(card: Card, folder: Path) -> None:

@@ -77,7 +77,6 @@ class Recipe(Schema):
     caution: str | None = None
     task: Task = "classify"
     network: NetworkName
-    explained_layer: str
     seed: int = Field(0, ge=0)
     preprocessing: Preprocessing
     data: Data = Data()

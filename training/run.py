@@ -7,18 +7,19 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from btc.analysis import find_refusals
+from btc.analysis import is_refused
 from btc.card import Card, Scores
-from btc.keras_runtime import KerasRuntime
 from btc.model import Model
-from btc.networks import build_network
-from btc.weights_file import dump_weights
+from btc.networks import build_network, explained_layer
+from btc.runtime import Runtime
+from btc.weights_file import assign_weights, dump_weights
 from training.calibration import calibrated
 from training.checkpoint import Checkpoint
 from training.corpus import Corpus, describe_sources, gather
 from training.cost import multiply_adds
 from training.evaluation import evaluate
 from training.examples import Example, load_examples, read_sample
+from training.export import export_graph
 from training.fit import fit
 from training.model_folder import check_destination, write_model_folder
 from training.recipe import Recipe
@@ -45,20 +46,20 @@ def train(
         checkpoint = work / f"{_fingerprint(recipe, examples + held)}.npz"
         state = fit(recipe, corpus.classes, examples, held, checkpoint)
 
-        card, weights = _card_and_weights(recipe, corpus, state)
-        # From here on the weights are as they will be on disk, so the scores are the file's.
-        model = Model(out.name, card, KerasRuntime(card, weights))
+        card, weights, graph = _card_and_files(recipe, corpus, state)
+        # From here on the network runs as it will be served, so the scores are the files'.
+        model = Model(out.name, card, Runtime(graph))
         if recipe.fitting.calibrate:
             model = calibrated(model, held)
         model = model.with_card(checks_scope=recipe.task == "classify" and _is_brain_mri(corpus))
         card = model.with_card(metrics=_score(model, corpus, test)).card
-    write_model_folder(out, card, weights, work)
+    write_model_folder(out, card, weights, graph, work)
     return card
 
 
 def _fingerprint(recipe: Recipe, examples: list[Example]) -> str:
     """Names a checkpoint by all that shaped it, so that no other run resumes from it."""
-    shaping = recipe.model_dump(exclude={"description", "caution", "explained_layer"})
+    shaping = recipe.model_dump(exclude={"description", "caution"})
     digest = hashlib.sha256(json.dumps(shaping).encode())
     for example in examples:
         digest.update(example.label.encode() + example.pixels.tobytes())
@@ -67,10 +68,13 @@ def _fingerprint(recipe: Recipe, examples: list[Example]) -> str:
     return f"{recipe.network}-{digest.hexdigest()[:16]}"
 
 
-def _card_and_weights(recipe: Recipe, corpus: Corpus, state: Checkpoint) -> tuple[Card, bytes]:
+def _card_and_files(recipe: Recipe, corpus: Corpus, state: Checkpoint) -> tuple[Card, bytes, bytes]:
     network = build_network(recipe.network, recipe.preprocessing.size, len(corpus.classes.names))
     network.set_weights(state.kept)
     weights = dump_weights(network)
+    assign_weights(network, weights)  # Rounded as they are on disk.
+    layer = explained_layer(recipe.network)
+    graph = export_graph(network, layer)
     card = Card(
         description=recipe.description,
         caution=recipe.caution,
@@ -79,8 +83,9 @@ def _card_and_weights(recipe: Recipe, corpus: Corpus, state: Checkpoint) -> tupl
         classes=corpus.classes.names,
         clear_class=corpus.classes.clear,
         preprocessing=recipe.preprocessing,
-        explained_layer=recipe.explained_layer,
+        explained_layer=layer,
         weights_sha256=hashlib.sha256(weights).hexdigest(),
+        graph_sha256=hashlib.sha256(graph).hexdigest(),
         parameters=network.count_params(),
         multiply_adds=multiply_adds(network),
         data=describe_sources(corpus.train),
@@ -89,13 +94,13 @@ def _card_and_weights(recipe: Recipe, corpus: Corpus, state: Checkpoint) -> tupl
         history=state.history,
         kept_epoch=state.kept_epoch,
     )
-    return card, weights
+    return card, weights, graph
 
 
 def _is_brain_mri(corpus: Corpus) -> bool:
     """A model of other images must not have its own kind of input refused."""
     spread = corpus.train[:: max(1, len(corpus.train) // SCOPE_SAMPLE)]
-    refused = sum(find_refusals([read_sample(sample)])[0] for sample in spread)
+    refused = sum(is_refused(read_sample(sample)) for sample in spread)
     if refused > MAX_REFUSED * len(spread):
         tqdm.write("The training scans do not look like brain MRI, so this model refuses nothing.")
         return False
@@ -107,5 +112,6 @@ def _score(model: Model, corpus: Corpus, test: bool) -> dict[str, Scores]:
     alone = model.with_card(checks_scope=False)
     metrics = {"validation": evaluate(alone, corpus.validation)}
     for name, samples in corpus.tests.items() if test else ():
-        metrics[name] = evaluate(alone if name == "papers" else model, samples, name == "outside")
+        flips = name == "outside" and model.card.task == "classify"
+        metrics[name] = evaluate(alone if name == "papers" else model, samples, flips)
     return metrics

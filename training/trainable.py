@@ -27,7 +27,6 @@ def build_trainable(
         raise BtcError(f"The {recipe.network} network cannot take the size {size}.") from error
     finally:
         keras.config.set_dtype_policy(previous)
-    _layer(network, recipe.explained_layer)
 
     if fitting.pretrained:
         load_pretrained(network, fitting.pretrained)

@@ -1,4 +1,7 @@
-"""Architectures: one module each, with a `build(size, class_count)` that ends in logits."""
+"""Architectures: one module each, with a `build(size, class_count)` that ends in logits.
+
+Its `EXPLAINED_LAYER` is the one for Grad-CAM, and the layers after that must form a plain chain.
+"""
 
 import importlib
 import os
@@ -16,3 +19,7 @@ NetworkName = Literal["cerevian", "focus", "scope", "sepse"]
 def build_network(name: NetworkName, size: int, class_count: int) -> "keras.Model":
     """Build an untrained network. Keras is imported here, so reading a card stays quick."""
     return importlib.import_module(f"btc.networks.{name}").build(size, class_count)
+
+
+def explained_layer(name: NetworkName) -> str:
+    return str(importlib.import_module(f"btc.networks.{name}").EXPLAINED_LAYER)

@@ -7,6 +7,7 @@ from btc.networks.normalization import BatchNormalization
 
 LEAK = 0.1
 L2 = 0.001
+EXPLAINED_LAYER = "block4_conv2_act"
 
 
 def build(size: int, class_count: int) -> keras.Model:

@@ -15,6 +15,7 @@ from btc.networks.efficientnet import trunk
 # Grad-CAM shows positive evidence only. Counting from this logit (2%) rather than from 0 (50%)
 # lets it show a faint suspicion too.
 FAINT = -4.0
+EXPLAINED_LAYER = "evidence"
 
 
 def build(size: int, class_count: int) -> keras.Model:

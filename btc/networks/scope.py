@@ -5,6 +5,8 @@ from keras import layers
 
 from btc.networks.resnet import trunk
 
+EXPLAINED_LAYER = "layer3_0"
+
 
 def build(size: int, class_count: int) -> keras.Model:
     """Return the network, from a `size` x `size` x 3 image to logits."""

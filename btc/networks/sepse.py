@@ -6,6 +6,7 @@ from keras import layers
 from btc.networks.normalization import BatchNormalization
 
 SE_RATIO = 16
+EXPLAINED_LAYER = "block3_se"
 
 
 def build(size: int, class_count: int) -> keras.Model:

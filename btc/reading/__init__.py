@@ -1,4 +1,4 @@
-"""Files and arrays to a `Scan`."""
+"""Files, folders, zips and arrays to scans. A `ScanError` names what is wrong with one."""
 
 import os
 from pathlib import Path
@@ -10,36 +10,35 @@ from PIL import Image
 
 from btc.errors import ScanError
 from btc.reading.arrays import scan_from_array
-from btc.reading.limits import check_bytes
-from btc.reading.pictures import decode_picture, is_picture, picture_array
-from btc.scan import Scan
+from btc.reading.case import Case, Found
+from btc.reading.files import File, list_folder
+from btc.reading.finding import find_cases, find_cases_among
+from btc.reading.kinds import kind_of
+from btc.reading.pictures import picture_array
+from btc.scan import Scan, Slice, Stack
+
+__all__ = ["Case", "File", "Found", "find_cases", "find_cases_among"]
 
 ScanSource = str | os.PathLike[str] | NDArray[Any] | Image.Image
 
 
-def read_scan(source: ScanSource) -> Scan:
-    """Read a picture file, a Pillow image or an array. A `ScanError` names what is wrong."""
+def find_case(source: ScanSource) -> Case:
+    """The one scan in `source`. Of a DICOM study's series, that is the likeliest contrast T1."""
     if isinstance(source, str | os.PathLike):
-        source = decode_picture(_read_file(Path(source)))
-    elif isinstance(source, Image.Image):
-        source = picture_array(source)
-    return scan_from_array(np.asarray(source))
+        return find_cases(File.at(source)).only()
+    array = picture_array(source) if isinstance(source, Image.Image) else np.asarray(source)
+    return Case("", lambda: Stack([Slice(lambda: scan_from_array(array))]))
+
+
+def read_scan(source: ScanSource) -> Scan:
+    """Read a single slice."""
+    slices = find_case(source).load().slices
+    if len(slices) > 1:
+        raise ScanError(f"This is a stack of {len(slices):,} slices, where one slice is needed.")
+    return slices[0].read()
 
 
 def find_pictures(folder: Path) -> list[Path]:
     """The pictures at any depth of `folder`, sorted, less hidden ones."""
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if not any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
-        and path.is_file()
-        and is_picture(path)
-    )
-
-
-def _read_file(path: Path) -> bytes:
-    try:
-        check_bytes(path.stat().st_size)
-        return path.read_bytes()
-    except OSError as error:
-        raise ScanError(f"The file cannot be opened: {error.strerror}.") from error
+    files = (file for file in list_folder(File.at(folder)) if not file.is_hidden)
+    return sorted(Path(file.path) for file in files if kind_of(file) == "picture")

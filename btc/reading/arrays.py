@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from btc.errors import ScanError
+from btc.errors import BlankError, ScanError
 from btc.reading.limits import check_size
 from btc.scan import Scan
 
@@ -25,6 +25,7 @@ def scan_from_array(array: NDArray[Any]) -> Scan:
         )
     check_size(array.shape[1], array.shape[0])
 
+    array = np.ascontiguousarray(array)
     if array.dtype not in (np.uint8, np.uint16):
         array = array.astype(np.float32)
         finite = np.isfinite(array)
@@ -32,7 +33,7 @@ def scan_from_array(array: NDArray[Any]) -> Scan:
     grey = _grey(array) if is_color else array
     darkest, brightest, *_ = cv2.minMaxLoc(grey)
     if not darkest < brightest:
-        raise ScanError("The image is blank: every pixel has the same value.")
+        raise BlankError("The image is blank: every pixel has the same value.")
     gain = 255 / (brightest - darkest)
     # Slightly over, so that a half rounds the same way at every bit depth.
     return Scan(np.asarray(cv2.convertScaleAbs(grey, alpha=gain, beta=0.001 - darkest * gain)))

@@ -1,19 +1,23 @@
-"""How large a scan may be. Each check runs before any pixel is decoded."""
+"""How large input may be. Each check runs before any pixel is decoded."""
 
 from btc.errors import ScanError
 
-MAX_BYTES = 200 * 2**20
+MAX_PICTURE_BYTES = 200 * 2**20
+MAX_FILE_BYTES = 2 * 2**30
+MAX_UNPACKED_BYTES = 8 * 2**30
+MAX_FILES = 20_000
 MAX_PIXELS = 64_000_000
+MAX_SLICES = 4_000
+MAX_VOXELS = 1_000_000_000
 MIN_SIDE = 16
 
 TOO_MANY_PIXELS = f"The image is too large: the limit is {MAX_PIXELS:,} pixels."
+TOO_MANY_FILES = f"There are too many files: the limit is {MAX_FILES:,}."
 
 
-def check_bytes(size: int) -> None:
-    if size == 0:
-        raise ScanError("The file is empty.")
-    if size > MAX_BYTES:
-        raise ScanError(f"The file is too large: {size:,} bytes, and the limit is {MAX_BYTES:,}.")
+def check_bytes(size: int, limit: int = MAX_FILE_BYTES, what: str = "The file") -> None:
+    if size > limit:
+        raise ScanError(f"{what} is too large: {size:,} bytes, and the limit is {limit:,}.")
 
 
 def check_size(width: int, height: int) -> None:
@@ -23,3 +27,15 @@ def check_size(width: int, height: int) -> None:
         raise ScanError(
             f"The image is too small: {width} × {height} pixels, under {MIN_SIDE} a side."
         )
+
+
+def check_stack(width: int, height: int, slices: int) -> None:
+    check_size(width, height)
+    for count, limit, unit in (
+        (slices, MAX_SLICES, "slices"),
+        (slices * width * height, MAX_VOXELS, "voxels"),
+    ):
+        if count > limit:
+            raise ScanError(
+                f"The stack is too large: {count:,} {unit}, and the limit is {limit:,}."
+            )

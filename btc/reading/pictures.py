@@ -1,48 +1,48 @@
 """Picture files to upright arrays, at their full bit depth. The content decides the format."""
 
 import io
-from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import cv2
 import numpy as np
-import tifffile
+import pillow_heif
 from numpy.typing import NDArray
 from PIL import Image, ImageOps, TiffImagePlugin, UnidentifiedImageError
 
 from btc.errors import ScanError
-from btc.reading.limits import TOO_MANY_PIXELS, check_size
+from btc.reading.arrays import scan_from_array
+from btc.reading.files import File
+from btc.reading.limits import MAX_PICTURE_BYTES, TOO_MANY_PIXELS, check_size
+from btc.scan import Scan
 
-FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "GIF", "WEBP")
-SUFFIXES = {".jpg", ".jpeg", ".jfif", ".png", ".tif", ".tiff", ".bmp", ".gif", ".webp"}
-DAMAGED = "The file is truncated or damaged."
+FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "GIF", "WEBP", "HEIF")
+FORMAT_NAMES = "DICOM, NIfTI, JPEG, PNG, TIFF, BMP, GIF, WebP or HEIC"
+SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".tif", ".tiff", ".bmp", ".gif", ".webp", ".heic")
+
+pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 
 
-def is_picture(path: Path) -> bool:
-    """By suffix, so that a damaged picture gets its error, or else by content."""
-    if path.suffix.lower() in SUFFIXES:
-        return True
+def is_picture(stream: IO[bytes]) -> bool:
     try:
-        with Image.open(path, formats=FORMATS):
-            return True
-    except (OSError, ValueError, Image.DecompressionBombError):
+        Image.open(stream, formats=FORMATS)
+    except UnidentifiedImageError:
         return False
+    except Image.DecompressionBombError:
+        pass
+    return True
 
 
-def decode_picture(data: bytes) -> NDArray[Any]:
-    try:
-        is_tiff = data.startswith(tuple(TiffImagePlugin.PREFIXES))
-        return _decode_tiff(data) if is_tiff else _decode_with_pillow(data)
-    except ScanError:
-        raise
-    except UnidentifiedImageError as error:
-        raise ScanError(
-            "The file is not an image in JPEG, PNG, TIFF, BMP, GIF or WebP, or is damaged."
-        ) from error
-    except Image.DecompressionBombError as error:
-        raise ScanError(TOO_MANY_PIXELS) from error
-    except Exception as error:  # Decoders raise a dozen types on bad bytes.
-        raise ScanError(DAMAGED) from error
+def read_picture(file: File) -> Scan:
+    with file.open(MAX_PICTURE_BYTES) as stream:
+        data = stream.read(file.size)
+        try:
+            is_tiff = data.startswith(tuple(TiffImagePlugin.PREFIXES))
+            array = _decode_tiff(data) if is_tiff else _decode_with_pillow(data)
+        except UnidentifiedImageError:
+            raise ScanError(f"The file is not an image in {FORMAT_NAMES}, or is damaged.") from None
+        except Image.DecompressionBombError:
+            raise ScanError(TOO_MANY_PIXELS) from None
+    return scan_from_array(array)
 
 
 def picture_array(image: Image.Image) -> NDArray[Any]:
@@ -55,8 +55,8 @@ def picture_array(image: Image.Image) -> NDArray[Any]:
 def _decode_with_pillow(data: bytes) -> NDArray[Any]:
     with Image.open(io.BytesIO(data), formats=FORMATS) as image:
         check_size(*image.size)
-        # A phone's JPEG (MPO) holds previews, and a TIFF's pages are counted before.
-        if image.format not in ("MPO", "TIFF"):
+        # A phone's photo holds previews, and a TIFF's pages are counted before.
+        if image.format not in ("MPO", "HEIF", "TIFF"):
             _check_single(getattr(image, "is_animated", False))
         # Pillow keeps only the top 8 bits of 16-bit color.
         if image.format == "PNG" and image.mode != "I;16" and ";16" in str(image.tile[0].args):
@@ -65,6 +65,8 @@ def _decode_with_pillow(data: bytes) -> NDArray[Any]:
 
 
 def _decode_tiff(data: bytes) -> NDArray[Any]:
+    import tifffile  # Slow to import, and seldom needed.
+
     with tifffile.TiffFile(io.BytesIO(data)) as tiff:
         page = tiff.pages.first
         check_size(page.imagewidth, page.imagelength)

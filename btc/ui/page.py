@@ -1,22 +1,26 @@
 """The page as a whole, and the server's settings."""
 
+import hmac
 import os
+import signal
 import threading
 
 import gradio as gr
 
 from btc.analysis import analyze
+from btc.decision import DISCLAIMER
 from btc.model import DEFAULT_MODEL, ModelSource, bundled_models, model_folder, read_card
-from btc.reading.limits import MAX_BYTES
+from btc.reading.limits import MAX_FILE_BYTES
 from btc.resources import ASSETS
-from btc.ui.scan_tab import EXAMPLES, add_scan_tab
+from btc.ui.api import add_api
+from btc.ui.markup import panel
+from btc.ui.scan_tab import EXAMPLES, ScanTab
+from btc.ui.uploads import SWEEP_SECONDS, every, uploads
+from btc.ui.visits import Visits
 
 QUEUE_LENGTH = 64
-SWEEP_SECONDS, UPLOAD_SECONDS = 30, 120
-
-HEADER = """
-<header><h1>Brain tumor classifier</h1><p>For research and teaching, not diagnosis.</p></header>
-"""
+TITLE = "Brain tumor classifier"
+PUBLIC = '<p class="caution">This is a public server. Do not upload patient data.</p>'
 
 
 def build_page(model: ModelSource = DEFAULT_MODEL) -> gr.Blocks:
@@ -28,17 +32,19 @@ def build_page(model: ModelSource = DEFAULT_MODEL) -> gr.Blocks:
         folders = {f"{chosen.name} (yours)": chosen} | folders
     first = next(name for name, folder in folders.items() if folder == chosen)
 
-    page = gr.Blocks(
-        title="Brain tumor classifier",
-        analytics_enabled=False,
-        delete_cache=(SWEEP_SECONDS, UPLOAD_SECONDS),
-        fill_width=True,
-    )
+    uploads()
+    visits = Visits()
+    every(SWEEP_SECONDS, visits.sweep)
+    page = gr.Blocks(title=TITLE, analytics_enabled=False, fill_width=True)
     with page:
-        gr.HTML(HEADER, apply_default_css=False)
-        add_scan_tab(folders, first)
-    page.queue(max_size=QUEUE_LENGTH, default_concurrency_limit=2, api_open=False)
-    # TensorFlow loads while the browser opens, so the first scan does not wait for all of it.
+        warning = PUBLIC if _is_space() else ""
+        panel("header", f"<header><h1>{TITLE}</h1>{warning}<p>{DISCLAIMER}</p></header>")
+        ScanTab(folders, first, visits)
+        add_api(folders, first)
+        page.unload(visits.end)
+    # The analysis limits its own use of cores and memory, so one long study holds up nobody.
+    page.queue(max_size=QUEUE_LENGTH, default_concurrency_limit=None, api_open=False)
+    # The model loads while the browser opens.
     threading.Thread(target=analyze, args=(EXAMPLES[0], chosen, True), daemon=True).start()
     return page
 
@@ -47,10 +53,20 @@ def launch(
     page: gr.Blocks, host: str | None = None, port: int | None = None, browser: bool = True
 ) -> None:
     """Serve until interrupted, on loopback unless `host` or GRADIO_SERVER_NAME says otherwise."""
+    # Stopped like this, a server ends as on Ctrl+C, and deletes its uploads.
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+    password = os.environ.get("BTC_PASSWORD", "").encode()
+
+    def admits(user: str, given: str) -> bool:
+        return hmac.compare_digest(given.encode(), password)
+
     page.launch(
+        auth=admits if password else None,
+        auth_message="Any user name will do. Ask whoever runs this server for the password.",
         server_name=host,
         server_port=port,
-        inbrowser=browser and "SPACE_ID" not in os.environ,
+        inbrowser=browser and not _is_space(),
         share=False,
         pwa=True,
         favicon_path=ASSETS / "icon.svg",
@@ -66,9 +82,13 @@ def launch(
         ),
         css_paths=ASSETS / "style.css",
         js=(ASSETS / "page.js").read_text("utf-8"),
-        max_file_size=MAX_BYTES,
+        max_file_size=MAX_FILE_BYTES,
         enable_monitoring=False,
         run_history=False,
         footer_links=[],
         ssr_mode=False,
     )
+
+
+def _is_space() -> bool:
+    return "SPACE_ID" in os.environ

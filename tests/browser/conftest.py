@@ -1,40 +1,18 @@
-import os
 import shutil
-import socket
-import subprocess
-import sys
-import time
-from contextlib import suppress
-from pathlib import Path
-from types import SimpleNamespace
-from urllib.request import urlopen
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-expect.set_options(timeout=60_000)
+from tests.servers import serve
+
+expect.set_options(timeout=30_000)
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    """`app.py`, started as a Space starts it."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    uploads = tmp_path_factory.mktemp("uploads")
-    settings = {"GRADIO_SERVER_PORT": str(port), "GRADIO_TEMP_DIR": str(uploads), "SPACE_ID": "a/b"}
-    app = Path(__file__).parents[2] / "app.py"
-    with subprocess.Popen([sys.executable, app], env=os.environ | settings) as process:
-        try:
-            url = f"http://127.0.0.1:{port}/"
-            for _ in range(600):
-                assert process.poll() is None
-                with suppress(OSError), urlopen(url):
-                    break
-                time.sleep(0.2)
-            yield SimpleNamespace(url=url, uploads=uploads)
-        finally:
-            process.kill()
+    with serve(tmp_path_factory.mktemp("server")) as running:
+        yield running
 
 
 @pytest.fixture(scope="session")
@@ -54,7 +32,7 @@ def page(browser, server):
     page.on("request", lambda request: asked.append(request.url))
     page.on("pageerror", lambda error: errors.append(error))
     page.goto(server.url)
-    expect(page.get_by_text("Drop a brain MRI slice here")).to_be_visible()
+    expect(page.get_by_text("Drop a brain MRI here")).to_be_visible()
     yield page
     page.close()
     assert [url for url in asked if not url.startswith((server.url, "data:", "blob:"))] == []

@@ -19,7 +19,7 @@ SEND_FILE = """([kind, bytes]) => {
 
 def upload(page, path):
     with page.expect_file_chooser() as dialog:
-        page.get_by_role("button", name="Open a scan").click()
+        page.get_by_role("button", name="Open files").click()
     dialog.value.set_files(path)
     expect(page.locator("#desk")).to_contain_text(str(path).rsplit("/", 1)[-1])
 
@@ -111,8 +111,9 @@ def test_it_installs_as_an_app_and_exposes_nothing_else(page, server):
     assert page.request.get(f"{server.url}monitoring").status == 403
     config = page.request.get(f"{server.url}config").json()
     assert not config["analytics_enabled"]
-    assert config["max_file_size"] == 200 * 2**20
-    assert page.request.get(f"{server.url}gradio_api/info").json()["named_endpoints"] == {}
+    assert config["max_file_size"] == 2 * 2**30
+    endpoints = page.request.get(f"{server.url}gradio_api/info").json()["named_endpoints"]
+    assert list(endpoints) == ["/analyze", "/batch", "/compare", "/report"]
 
 
 @pytest.mark.parametrize("model", ["cerevian-paper", "sepse-paper"])

@@ -61,10 +61,11 @@ def test_bundled_models_keep_to_their_budgets():
 def test_a_bad_model_is_refused_with_its_cause(tmp_path):
     with pytest.raises(btc.ModelError, match="one of: focus"):
         load_model("nonesuch")
-    folder = shutil.copytree(model_folder("sepse-paper"), tmp_path / "mine")
-    (folder / "weights.safetensors").write_bytes(b"cut short")
-    with pytest.raises(btc.ModelError, match="damaged"):
-        load_model(folder)
+    for name in "weights.safetensors", "graph.tflite":
+        folder = shutil.copytree(model_folder("sepse-paper"), tmp_path / name)
+        shutil.copy(model_folder("scope") / name, folder)
+        with pytest.raises(btc.ModelError, match="does not belong to its card"):
+            load_model(folder)
     card = json.loads((folder / "card.json").read_text("utf-8"))
     (folder / "card.json").write_text(json.dumps(card | {"format_version": 99}))
     with pytest.raises(btc.ModelError, match="format_version"):

@@ -52,6 +52,14 @@ def test_overlays_of_scans_with_one_name_are_all_kept(tmp_path, capsys, tumor_fi
     assert np.ptp(saved[0][220, 128]) == 0  # and grey far from it.
 
 
+def test_reports_are_saved_and_models_compared(tmp_path, capsys, tumor_file):
+    record = json.loads(predict(capsys, "--format=jsonl", "--reports", tmp_path, tumor_file)[1])
+    assert record["report"] == str(tmp_path / "1-tumor-axial-report.pdf")
+    assert (tmp_path / "1-tumor-axial-report.pdf").read_bytes().startswith(b"%PDF")
+    assert main(["compare", str(tumor_file)]) == 0
+    assert "sepse-paper" in capsys.readouterr().out
+
+
 def test_file_names_stay_text(capsys):
     assert "\n'=1+1.png," in predict(capsys, "--format", "csv", "=1+1.png")[1]
     assert "\x1b" not in predict(capsys, "\x1b[2J.png")[1]
@@ -60,7 +68,7 @@ def test_file_names_stay_text(capsys):
 def test_an_empty_folder_is_an_error(tmp_path, capsys):
     status, out = predict(capsys, tmp_path)
     assert status == 1
-    assert "holds no JPEG" in out
+    assert "holds no scan" in out
 
 
 def test_an_unknown_model_lists_the_known_ones(capsys, tumor_file):

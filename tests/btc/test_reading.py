@@ -13,7 +13,7 @@ from PIL import Image
 
 from btc import ScanError
 from btc.reading import find_pictures, read_scan
-from btc.reading.limits import MAX_BYTES
+from btc.reading.limits import MAX_PICTURE_BYTES
 
 
 def pillow(pixels, kind, mode=None, **options):
@@ -36,7 +36,7 @@ def rgb(pixels):
 def turned(pixels, kind, **options):
     exif = Image.Exif()
     exif[0x0112] = 6
-    return pillow(np.rot90(pixels).copy(), kind, exif=exif, **options)
+    return pillow(np.rot90(pixels).copy(), kind, exif=exif.tobytes(), **options)
 
 
 def shuffled_palette(pixels):
@@ -81,6 +81,8 @@ LOSSLESS = {
 }
 LOSSY = {
     "jpeg": lambda p: pillow(p, "JPEG", quality=98),
+    "heic": lambda p: pillow(p, "HEIF", "RGB", quality=90),
+    "turned heic": lambda p: turned(p, "HEIF", quality=90),
     "cmyk jpeg": lambda p: pillow(p, "JPEG", "CMYK", quality=98),
     "turned jpeg": lambda p: turned(p, "JPEG", quality=98),
 }
@@ -152,7 +154,7 @@ def test_a_huge_or_missing_file_is_refused_unread(tmp_path):
     with pytest.raises(ScanError, match="No such file"):
         read_scan(tmp_path / "huge.png")
     with (tmp_path / "huge.png").open("wb") as file:
-        file.truncate(MAX_BYTES + 1)
+        file.truncate(MAX_PICTURE_BYTES + 1)
     with pytest.raises(ScanError, match="209,715,200"):
         read_scan(tmp_path / "huge.png")
 

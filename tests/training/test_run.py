@@ -3,18 +3,21 @@ import shutil
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import btc
-from btc.model import load_model, read_card
+from btc.analysis import analyze_scan
+from btc.model import load_model, model_folder, read_card
+from btc.reading import read_scan
 from training.batches import Batcher
 from training.cli import main
 from training.dataset import Sample
 from training.examples import load_examples
 from training.labels import Classes
-from training.recipe import bundled_recipes, load_recipe
+from training.recipe import Recipe, bundled_recipes, load_recipe
 
 TINY = ["preprocessing.size=32", "fitting.epochs=40", "fitting.batch_size=4", "fitting.keep='last'"]
 
@@ -98,19 +101,19 @@ def test_focus_trains_with_outlines_and_calibrates(toy_folders, tmp_path):
 
 @pytest.mark.parametrize("name", bundled_recipes())
 def test_each_bundled_model_was_made_by_todays_recipe(name):
-    assert load_model(name, task=None).card.recipe == load_recipe(name).model_dump()
+    assert Recipe(**read_card(model_folder(name)).recipe) == load_recipe(name)
 
 
 @pytest.mark.parametrize("name", ["cerevian-paper", "sepse-paper", "focus"])
-def test_training_and_serving_give_the_network_identical_inputs(name, tumor_file, monkeypatch):
+def test_training_and_serving_give_the_network_identical_inputs(name, tumor_file):
     recipe, model = load_recipe(name), load_model(name)
     examples = load_examples([Sample(tumor_file, "glioma", "p", "own")], recipe.preprocessing, "")
     trained_on, _ = Batcher(recipe, Classes(model.card.classes, "notumor"), None).stack(examples)
 
     served = []
-    monkeypatch.setattr(model.runtime, "logits", lambda x: served.append(x) or np.zeros((1, 4)))
-    btc.analyze(tumor_file, name)
-    np.testing.assert_array_equal(served[0], trained_on, strict=True)
+    spy = replace(model, run=lambda image: served.append(image) or model.run(image))
+    analyze_scan(read_scan(tumor_file), spy)
+    np.testing.assert_array_equal(served[0], trained_on[0], strict=True)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,29 @@
+"""Inputs made from the bundled examples, so that the benchmarks need no data."""
+
+import platform
+import re
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from btc.parallel import CORES
+from btc.reading import read_scan
+from btc.resources import ASSETS
+
+
+def slices(count, side=256):
+    """Each is an example, turned a little and with noise of its own, so that no two are alike."""
+    examples = [read_scan(path).pixels for path in sorted((ASSETS / "examples").glob("*.png"))]
+    rng = np.random.default_rng(0)
+    for number in range(count):
+        pixels = cv2.resize(examples[number * len(examples) // count], (side, side))
+        turn = cv2.getRotationMatrix2D((side / 2, side / 2), rng.uniform(-8, 8), 1)
+        noise = rng.integers(0, 4, pixels.shape, np.uint8)
+        yield cv2.add(cv2.warpAffine(pixels, turn, (side, side)), noise)
+
+
+def processor():
+    info = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    return f"{named[1] if named else platform.processor()}, {CORES} cores"

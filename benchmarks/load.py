@@ -1,0 +1,71 @@
+"""Twenty clients at once on the HTTP API. A tenth of their files are bad."""
+
+import json
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import httpx
+import psutil
+
+import btc
+from benchmarks.inputs import processor, slices
+from btc.drawing import encode
+from btc.ui.uploads import GRACE_SECONDS, SWEEP_SECONDS
+from tests.servers import serve
+from tests.writers import dicom, write
+from training.tables import markdown_table
+
+CLIENTS, REQUESTS, DISTINCT = 20, 2000, 50
+
+
+def ask(http, name, content):
+    """The three requests of the `curl` example in docs/api.md."""
+    (path,) = http.post("upload", files={"files": (name, content)}).json()
+    call = {"data": [{"path": path}, "focus", False]}
+    event = http.post("call/analyze", json=call).json()["event_id"]
+    return json.loads(http.get(f"call/analyze/{event}").text.rpartition("data: ")[2])[0]
+
+
+def main():
+    # Few files under one name, so that clients often send the very same file at once.
+    files = [encode(p, "png") if n % 2 else dicom(p) for n, p in enumerate(slices(DISTINCT))]
+    files = [content[:300] if n % 10 == 0 else content for n, content in enumerate(files)]
+    with tempfile.TemporaryDirectory() as folder, serve(Path(folder)) as server:
+        expected = [
+            next(btc.analyze_batch(write(Path(folder), {"scan": content}) / "scan"))
+            | {"path": "scan"}
+            for content in files
+        ]
+        process, memory = psutil.Process(server.pid), {}
+
+        def one(number):
+            record = ask(http, "scan", files[number // 2 % DISTINCT])
+            if (number + 1) % (REQUESTS // 4) == 0:
+                memory[number + 1] = process.memory_info().rss / 1e6
+            return record == expected[number // 2 % DISTINCT]
+
+        start = time.perf_counter()
+        with (
+            httpx.Client(base_url=f"{server.url}gradio_api/", timeout=120, trust_env=False) as http,
+            ThreadPoolExecutor(CLIENTS) as pool,
+        ):
+            right = sum(pool.map(one, range(REQUESTS)))
+        seconds = time.perf_counter() - start
+        time.sleep(wait := GRACE_SECONDS + SWEEP_SECONDS + 1)
+        left = sum(path.is_file() for path in server.uploads.rglob("*"))
+
+    bad = sum(record["status"] == "error" for record in expected) * REQUESTS // DISTINCT
+    rows = [
+        ["Requests, and bad files among them", f"{REQUESTS:,}, {bad}"],
+        ["Records equal to the command line's", f"{right:,}"],
+        ["Requests a second", f"{REQUESTS / seconds:.0f}"],
+        *([f"Server's memory after {n:,}", f"{memory[n]:.0f} MB"] for n in sorted(memory)),
+        [f"Files in the upload folder {wait} s later", str(left)],
+    ]
+    print(processor(), markdown_table(["Measure", "Result"], rows), sep="\n\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,66 @@
+"""The HTTP API. docs/api.md describes it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+from gradio.data_classes import FileData
+
+from btc.analysis import analyze_case
+from btc.comparison import compare_case
+from btc.errors import ScanError
+from btc.model import Model, load_model
+from btc.predict import answer_case, predict
+from btc.reading import Found, find_cases_among
+from btc.records import Record
+from btc.reporting import report as render_report
+from btc.ui.uploads import uploads
+
+
+def add_api(models: dict[str, Path], first: str) -> None:
+    def analyze(file: FileData, model: str = first, explain: bool = False) -> Record:
+        """The record of one picture, DICOM file, NIfTI volume or zipped DICOM study."""
+        with _opened([file]) as found:
+            return answer_case(found.only(), _model(models, model), explain)[0]
+
+    def batch(files: list[FileData], model: str = first, explain: bool = False) -> list[Record]:
+        """A record for each picture, volume and series in the files."""
+        with _opened(files) as found:
+            return list(predict(found.cases, _model(models, model), explain))
+
+    def compare(file: FileData) -> dict[str, Any]:
+        """Every model's record for one scan, and their disagreement in words."""
+        with _opened([file]) as found:
+            comparison = compare_case(case := found.only(), models.values())
+            return {"summary": comparison.summary, "records": comparison.records(case)}
+
+    def report(file: FileData, model: str = first) -> FileData:
+        """The one-page PDF for one scan."""
+        with _opened([file]) as found:
+            analysis = analyze_case(case := found.only(), _model(models, model))
+        path = uploads().offer(render_report(analysis, case.title), "report.pdf")
+        return FileData(path=str(path), orig_name=path.name)
+
+    for endpoint in analyze, batch, compare, report:
+        gr.api(endpoint, api_name=endpoint.__name__)
+
+
+@contextmanager
+def _opened(files: Any) -> Iterator[Found]:
+    """Gradio hands the files over as dictionaries, whatever their annotation."""
+    claim = uploads().claim(files if isinstance(files, list) else [files])
+    try:
+        yield find_cases_among(claim.files)
+    except ScanError as error:
+        raise gr.Error(str(error), print_exception=False) from None
+    finally:
+        claim.release()
+
+
+def _model(models: dict[str, Path], name: str) -> Model:
+    """By name only: a client must not make the server open a folder."""
+    if not isinstance(name, str) or name not in models:
+        raise gr.Error(f"The model must be one of: {', '.join(models)}.", print_exception=False)
+    return load_model(models[name])

@@ -1,0 +1,52 @@
+"""The table of a batch. assets/page.js sorts it."""
+
+from itertools import zip_longest
+
+from btc.decision import BADGES, in_words, percent, sentence_case
+from btc.reading import Case, Found
+from btc.records import Record
+from btc.ui.markup import text
+
+
+def table(found: Found, records: list[Record], classes: list[str], selected: int) -> str:
+    done, count = len(records), len(found.cases)
+    titles = ["Scan", "Slices", "Status", "Likeliest", *map(_class_title, classes), "Message"]
+    head = "".join(f'<th scope="col"><button>{text(title)}</button></th>' for title in titles)
+    rows = "".join(
+        f'<tr data-index="{index}" aria-current="{str(index == selected).lower()}">'
+        f"{_cells(case, record or {}, classes)}</tr>"
+        for index, (case, record) in enumerate(zip_longest(found.cases, records))
+    )
+    return (
+        f'<p class="note progress {"done" if done == count else ""}">'
+        f'<progress value="{done}" max="{count}" aria-label="Scans done"></progress>'
+        f"{done:,} of {count:,} scans done. {found.skipped_text} Click a row to open it.</p>"
+        f'<div class="rows"><table><thead><tr>{head}</tr></thead><tbody>{rows}</tbody></table>'
+        "</div>"
+    )
+
+
+def _cells(case: Case, record: Record, classes: list[str]) -> str:
+    name = f"{case.series} ({case.path})" if case.series else case.path
+    chances = record.get("probabilities", {})
+    slices = record.get("slices", 1) if chances else None
+    return "".join(
+        [
+            f'<th scope="row"><button title="{text(name)}">{text(name)}</button></th>',
+            _number(slices, f"{slices}"),
+            f"<td>{BADGES.get(record.get('status', ''), 'Waiting')}</td>",
+            f"<td>{text(_class_title(record.get('label', '')))}</td>",
+            *(_number(chances.get(c), percent(chances.get(c, 0))) for c in classes),
+            f"<td>{text(record.get('message', ''))}</td>",
+        ]
+    )
+
+
+def _number(value: float | None, shown: str) -> str:
+    if value is None:
+        return '<td data-value="-1"></td>'
+    return f'<td data-value="{value}">{text(shown)}</td>'
+
+
+def _class_title(name: str) -> str:
+    return sentence_case(in_words(name))

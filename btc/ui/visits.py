@@ -1,0 +1,67 @@
+"""What each visitor has open."""
+
+import time
+from dataclasses import dataclass, field
+
+import gradio as gr
+
+from btc.analysis import Analysis
+from btc.reading import Case, Found
+from btc.records import Record
+from btc.ui.uploads import MAX_SECONDS, Claim
+
+EXPIRED = "This scan has been deleted from the server. Open it again."
+
+
+@dataclass(eq=False)
+class Visit:
+    """One upload. `shown` is the answer on the screen, and `records` the table so far."""
+
+    found: Found
+    claim: Claim | None
+    selected: int
+    model: str = ""
+    shown: tuple[Case, Analysis] | None = None
+    records: list[Record] = field(default_factory=list)
+    started: float = field(default_factory=time.time)
+
+    @property
+    def case(self) -> Case:
+        return self.found.cases[self.selected]
+
+    def require_shown(self) -> tuple[Case, Analysis]:
+        if self.shown is None:
+            raise gr.Error("Wait for the answer first.", print_exception=False)
+        return self.shown
+
+
+class Visits:
+    """Not `gr.State`, which would keep a scan for an hour after its visitor has left."""
+
+    def __init__(self) -> None:
+        self._open: dict[str | None, Visit] = {}
+
+    def start(self, request: gr.Request, found: Found, claim: Claim | None = None) -> None:
+        self.end(request)
+        self._open[request.session_hash] = Visit(found, claim, found.preferred)
+
+    def get(self, request: gr.Request) -> Visit | None:
+        return self._open.get(request.session_hash)
+
+    def require(self, request: gr.Request) -> Visit:
+        if visit := self.get(request):
+            return visit
+        raise gr.Error(EXPIRED, print_exception=False)
+
+    def end(self, request: gr.Request) -> None:
+        self._drop(request.session_hash)
+
+    def sweep(self, now: float) -> None:
+        for session, visit in list(self._open.items()):
+            if visit.started < now - MAX_SECONDS:
+                self._drop(session)
+
+    def _drop(self, session: str | None) -> None:
+        visit = self._open.pop(session, None)
+        if visit and visit.claim:
+            visit.claim.release()

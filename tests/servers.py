@@ -1,0 +1,44 @@
+"""`app.py` on loopback, for the tests and benchmarks."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from types import SimpleNamespace
+from urllib.request import urlopen
+
+APP = Path(__file__).parents[1] / "app.py"
+
+
+@contextmanager
+def serve(folder, app=APP, **settings):
+    """Start `app` as a Space does, with its uploads and its log in `folder`."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    uploads, log, url = folder / "uploads", folder / "log.txt", f"http://127.0.0.1:{port}/"
+    settings |= {
+        "GRADIO_SERVER_PORT": str(port),
+        "GRADIO_TEMP_DIR": str(uploads),
+        "SPACE_ID": "a/b",
+    }
+    with (
+        log.open("w") as out,
+        subprocess.Popen(
+            [sys.executable, app], env=os.environ | settings, stdout=out, stderr=out
+        ) as process,
+    ):
+        try:
+            for _ in range(6000):
+                assert process.poll() is None, log.read_text()
+                with suppress(OSError), urlopen(url):
+                    break
+                time.sleep(0.02)
+            yield SimpleNamespace(url=url, uploads=uploads, log=log, pid=process.pid)
+        finally:
+            process.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(20)
+            process.kill()
