@@ -10,10 +10,13 @@
   const btc = (window.btc = {
     display: (name, value) => void document.body.style.setProperty(`--${name}`, value),
     slice: () => Number($(".curve input")?.value ?? 0),
-    wait: () => void document.body.classList.add("busy"),
+    wait() {
+      document.body.classList.add("busy");
+      btc.dabs = [];
+    },
     ready() {
       document.body.classList.remove("busy");
-      $(".tools").reset();
+      $(".tools")?.reset();
       // A slider that has been moved does not follow the value that the server draws.
       requestAnimationFrame(() => {
         const slider = $(".curve input");
@@ -49,6 +52,7 @@
     });
     const all = new DataTransfer();
     for (const file of (await Promise.all(found)).flat()) all.items.add(file);
+    $("#tabs [role=tab]").click();
     input().files = all.files;
     input().dispatchEvent(new Event("change", { bubbles: true }));
   }

@@ -17,8 +17,8 @@ from btc.study import Finding, Study, judge
 
 PART_SEEN = "The picture has several parts, such as slices side by side. The model saw the largest."
 
-# A volume is held whole while it is scored. One to spare, so that a batch holds up nobody.
-_volumes = threading.Semaphore(CORES + 1)
+# These bound memory. Stacks have their own turns, so that long studies hold up no single scan.
+_stacks, _singles = threading.Semaphore(CORES + 1), threading.Semaphore(CORES + 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +78,7 @@ def analyze(
 
 
 def analyze_case(case: Case, model: Model) -> Analysis:
-    with _volumes:
+    with _stacks if case.is_stack else _singles:
         try:
             stack = case.load()
         except NotMriError as error:

@@ -68,6 +68,14 @@ class Scores(Schema):
     risk: list[tuple[float, float]]
 
 
+class Pointing(Schema):
+    """How often each explanation method's peak is on the tumor, and how often a random pixel is."""
+
+    chance: Figure
+    trained: dict[str, Figure]
+    random: dict[str, Figure]
+
+
 class Card(Schema):
     format_version: Literal[1] = 1
     description: str
@@ -91,3 +99,4 @@ class Card(Schema):
     history: list[dict[str, float]]
     kept_epoch: int
     metrics: dict[str, Scores] = {}
+    pointing: Pointing | None = None

@@ -25,6 +25,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--host", help="address to listen on (default: this computer only)")
     parser.add_argument("--port", type=int, help="default: the first free one from 7860")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    parser.add_argument(
+        "--examples", type=Path, metavar="FOLDER", help="class folders to show as examples"
+    )
     commands = parser.add_subparsers()
 
     command = commands.add_parser("predict", help="classify files, folders and zips")
@@ -55,7 +58,12 @@ def _add_model_option(parser: argparse.ArgumentParser, default: str) -> None:
 def _serve(options: argparse.Namespace) -> None:
     from btc.ui import build_page, launch  # Gradio takes seconds to import.
 
-    launch(build_page(options.model), options.host, options.port, not options.no_browser)
+    launch(
+        build_page(options.model, options.examples),
+        options.host,
+        options.port,
+        not options.no_browser,
+    )
 
 
 def _predict(options: argparse.Namespace) -> int:

@@ -1,11 +1,16 @@
 """A card's figures in words."""
 
-from btc.card import Figure
+from btc.card import Card, Figure, Pointing
 
 SET_TITLES = {
     "validation": "Validation",
     "papers": "The papers' test half",
     "patients": "Test fold",
+    "outside": "Other hospitals",
+}
+STORY_SETS = {
+    "papers": "The papers' Kaggle test",
+    "figshare": "New patients",
     "outside": "Other hospitals",
 }
 FIGURE_TITLES = {
@@ -27,6 +32,27 @@ FIGURE_TITLES = {
     "flip_jpeg": "Flips at JPEG quality 60",
     "flip_shrink": "Flips at half the resolution",
 }
+
+
+def set_figures(card: Card, where: str) -> dict[str, Figure]:
+    """A set's figures, if the card has it. "figshare" is the test fold's rows with patient IDs."""
+    if where == "figshare" and "patients" in card.metrics:
+        return card.metrics["patients"].by_source.get(where, {})
+    return card.metrics[where].figures if where in card.metrics else {}
+
+
+def pointing_rows(pointing: Pointing) -> list[list[str]]:
+    """A heading, a row for each method, and one for chance."""
+    rows = [
+        [n, *(figure_text(f, n) for f in (pointing.trained, pointing.random))]
+        for n in pointing.trained
+    ]
+    chance = figure_text({"chance": pointing.chance}, "chance")
+    return [
+        ["Peak on the tumor", "Trained weights", "Random weights"],
+        *rows,
+        ["A random pixel", chance, chance],
+    ]
 
 
 def figure_text(figures: dict[str, Figure], name: str) -> str:

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -12,7 +13,8 @@ from pydantic import ValidationError
 from btc.card import Card, Task
 from btc.errors import ModelError
 from btc.resources import WEIGHTS
-from btc.runtime import Runtime
+from btc.runtime import Outputs, Runtime
+from btc.scan import Floats
 from btc.schema import describe
 
 CARD_FILE, WEIGHTS_FILE, GRAPH_FILE = "card.json", "weights.safetensors", "graph.tflite"
@@ -28,7 +30,7 @@ _loading = threading.Lock()
 class Model:
     name: str
     card: Card
-    run: Runtime
+    run: Callable[[Floats], Outputs]
 
     def with_card(self, **changes: object) -> "Model":
         """The same network, with some of its card's fields changed."""

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from collections.abc import Callable, Iterable
 from typing import Any, TextIO
 
@@ -9,6 +10,7 @@ from btc.analysis import Analysis
 from btc.reading import Case
 
 Record = dict[str, Any]
+UNPRINTABLE = re.compile(r"[\0-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def record(case: Case, analysis: Analysis) -> Record:
@@ -84,8 +86,8 @@ WRITERS: dict[str, Callable[[Iterable[Record], list[str], TextIO], None]] = {
 
 
 def printable(text: str) -> str:
-    """Keep a terminal from obeying control characters in a file name."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    """Spell out control characters and undecodable bytes, which a terminal or page would obey."""
+    return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def _remarks(one: Record) -> str:
@@ -101,5 +103,4 @@ def _remarks(one: Record) -> str:
 
 def _as_spreadsheet_text(text: str) -> str:
     """Keep a spreadsheet from running a file name or a tag as a formula."""
-    text = printable(text)
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -51,8 +51,8 @@ def test_the_wheel_works_away_from_the_checkout(tmp_path):
     )
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
     script = """if True:
-        import btc, btc.ui.scan_tab, training.recipe
-        example = btc.ui.scan_tab.EXAMPLES[0]
+        import btc, btc.ui, btc.teaching.examples, training.recipe
+        example = btc.teaching.examples.BUNDLED[0]
         print(example, training.recipe.load_recipe("focus").network, btc.analyze(example).status)
     """
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}

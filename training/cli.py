@@ -6,10 +6,11 @@ from pathlib import Path
 
 from btc.command import run_command
 from btc.errors import BtcError
-from btc.figures import SET_TITLES
+from btc.figures import SET_TITLES, pointing_rows
 from training.recipe import bundled_recipes, load_recipe
-from training.tables import scores_text
+from training.tables import markdown_table, scores_text
 
+MODEL_HELP = "a bundled model's name, or a model's folder"
 DATA_HELP = "a manifest.csv, a folder that holds one, or a folder with a folder per class"
 
 
@@ -31,7 +32,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
     evaluate = commands.add_parser("evaluate", help="score a model on labelled scans")
     evaluate.set_defaults(run=_evaluate)
-    evaluate.add_argument("model", help="a bundled model's name, or a model's folder")
+    evaluate.add_argument("model", help=MODEL_HELP)
     evaluate.add_argument("--data", type=Path, required=True, help=DATA_HELP)
     part = evaluate.add_mutually_exclusive_group()
     part.add_argument("--fold", type=int, help="only this fold; 0 is the test fold")
@@ -39,6 +40,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
     evaluate.add_argument("--source", help="only the manifest's rows from this source")
     evaluate.add_argument("--flips", action="store_true", help="also mirror, turn, dim, ... each")
     evaluate.add_argument("--json", action="store_true", help="print the scores as in card.json")
+
+    audit = commands.add_parser("audit", help="look for leaks across a data set's split")
+    audit.set_defaults(run=_audit)
+    audit.add_argument("data", type=Path, help=DATA_HELP)
+    audit.add_argument("--folds", action="store_true", help="even if there is a Testing/ folder")
+
+    point = commands.add_parser("explanations", help="score the explanation methods on outlines")
+    point.set_defaults(run=_explanations)
+    point.add_argument("model", help=MODEL_HELP)
+    point.add_argument("--data", type=Path, required=True, help="a manifest with outlines")
+    point.add_argument("--save", action="store_true", help="add the result to the model's card")
 
     prepare = commands.add_parser("prepare", help="write a manifest from the public originals")
     prepare.set_defaults(run=_prepare)
@@ -90,6 +102,27 @@ def _evaluate(options: argparse.Namespace) -> None:
         raise BtcError(f"No scan of {options.data} is in that fold and source.")
     scores = evaluate(model, samples, options.flips)
     print(scores.model_dump_json() if options.json else scores_text(model.name, scores))
+
+
+def _audit(options: argparse.Namespace) -> None:
+    from training.audit import audit
+    from training.dataset import read_dataset
+
+    print(audit(read_dataset(options.data), options.folds))
+
+
+def _explanations(options: argparse.Namespace) -> None:
+    from btc.model import model_folder, read_card
+    from training.dataset import read_dataset
+    from training.explanations import score_explanations
+    from training.model_folder import write_card
+
+    folder = model_folder(options.model)
+    pointing = score_explanations(folder, read_dataset(options.data))
+    header, *rows = pointing_rows(pointing)
+    print(markdown_table(header, rows))
+    if options.save:
+        write_card(folder, read_card(folder).model_copy(update={"pointing": pointing}))
 
 
 def _prepare(options: argparse.Namespace) -> None:

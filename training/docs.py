@@ -6,8 +6,8 @@ A table stands between `<!-- table: NAME -->` and `<!-- end -->` in a Markdown f
 import re
 from collections.abc import Callable, Sequence
 
-from btc.card import Card, Figure
-from btc.figures import FIGURE_TITLES, figure_text
+from btc.card import Card
+from btc.figures import FIGURE_TITLES, STORY_SETS, figure_text, set_figures
 from btc.model import DEFAULT_MODEL, SCOPE_MODEL, bundled_models, model_folder, read_card
 from training.tables import markdown_table
 
@@ -46,16 +46,10 @@ def _card(name: str) -> Card:
     return read_card(model_folder(name))
 
 
-def _figures(card: Card, where: str) -> dict[str, Figure]:
-    if where == "figshare":
-        return card.metrics["patients"].by_source[where] if "patients" in card.metrics else {}
-    return card.metrics[where].figures if where in card.metrics else {}
-
-
 def _headline() -> Table:
-    sets = ("papers", "figshare", "outside")
-    return ["Model", "The papers' Kaggle test", "New patients", "Other hospitals"], [
-        [f"`{name}`", *(figure_text(_figures(_card(name), s), "accuracy") or "-" for s in sets)]
+    sets = STORY_SETS
+    return ["Model", *sets.values()], [
+        [f"`{name}`", *(figure_text(set_figures(_card(name), s), "accuracy") or "-" for s in sets)]
         for name in bundled_models()
     ]
 
@@ -67,7 +61,7 @@ def _claims() -> Table:
         [
             name,
             claim,
-            *(figure_text(_figures(card, s), "accuracy") for s in sets),
+            *(figure_text(set_figures(card, s), "accuracy") for s in sets),
             f"{card.kept_epoch} of {len(card.history)}",
         ]
         for name, claim, card in rows
@@ -77,7 +71,7 @@ def _claims() -> Table:
 def _targets() -> Table:
     rows = []
     for where, name, bound, target in TARGETS:
-        figures = _figures(_card(DEFAULT_MODEL), where)
+        figures = set_figures(_card(DEFAULT_MODEL), where)
         value = figures[name].value
         met = value >= target if bound == AT_LEAST else value <= target
         aim = f"{bound} {target}" if name == "calibration_error" else f"{bound} {100 * target:g}%"
@@ -89,7 +83,7 @@ def _targets() -> Table:
 
 
 def _comparison(where: str) -> Table:
-    columns = {name: _figures(_card(name), where) for name in bundled_models()}
+    columns = {name: set_figures(_card(name), where) for name in bundled_models()}
     columns = {name: figures for name, figures in columns.items() if figures}
     return ["Figure", *(f"`{name}`" for name in columns)], [
         [title, *(figure_text(figures, name) for figures in columns.values())]

@@ -7,7 +7,7 @@ from pathlib import Path
 from btc.card import Card
 from btc.errors import BtcError
 from btc.model import CARD_FILE, GRAPH_FILE, WEIGHTS_FILE
-from training.plots import save_plots
+from btc.plots import draw_confusion, draw_roc, learning_curves, scores_plot
 
 
 def check_destination(out: Path, replace_model: bool) -> None:
@@ -28,7 +28,7 @@ def write_model_folder(out: Path, card: Card, weights: bytes, graph: bytes, work
         staged.mkdir()
         (staged / WEIGHTS_FILE).write_bytes(weights)
         (staged / GRAPH_FILE).write_bytes(graph)
-        (staged / CARD_FILE).write_text(card.model_dump_json(indent=1) + "\n", "utf-8")
+        write_card(staged, card)
         save_plots(card, staged)
         previous = Path(staging) / f"{out.name}.previous"
         if out.exists():
@@ -41,3 +41,15 @@ def write_model_folder(out: Path, card: Card, weights: bytes, graph: bytes, work
         finally:
             if previous.exists() and not out.exists():
                 previous.rename(out)
+
+
+def write_card(folder: Path, card: Card) -> None:
+    partial = folder / f".{CARD_FILE}"
+    partial.write_text(card.model_dump_json(indent=1) + "\n", "utf-8")
+    partial.replace(folder / CARD_FILE)
+
+
+def save_plots(card: Card, folder: Path) -> None:
+    learning_curves(card).savefig(folder / "learning.png", dpi=80)
+    for name, draw in ("confusion", draw_confusion), ("roc", draw_roc):
+        scores_plot(draw, card, list(card.metrics)).savefig(folder / f"{name}.png", dpi=80)

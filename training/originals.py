@@ -25,12 +25,11 @@ from btc.scan import Floats, Pixels
 from training.dataset import MANIFEST, Sample, read_dataset
 from training.examples import read_sample
 from training.splits import assign_folds, has_papers_folders
+from training.thumbnails import SAME_PICTURE, correlate, likeness, thumbnail
 
 KAGGLE_HANDLE = "masoudnickparvar/brain-tumor-mri-dataset/versions/1"
 KAGGLE_IMAGES = 7023
 FIGSHARE_LABELS = {1: "meningioma", 2: "glioma", 3: "pituitary"}
-SAME_PICTURE = 0.985  # Correlation of thumbnails.
-THUMBNAIL = 64
 
 
 @dataclass(frozen=True)
@@ -97,15 +96,8 @@ def _read_mat(path: Path) -> Slice:
         raise BtcError(f"{path} is not a MATLAB v7.3 file with Figshare's cjdata.") from error
     # IDs that differ only by a letter at the end are taken for one person.
     patient = re.sub(r"(?<=\d)[A-Za-z]$", "", patient)
-    thumbnail = _thumbnail(read_scan(image).pixels)
-    return Slice(path.stem, label, patient, thumbnail, np.packbits(outline), outline.shape)
-
-
-def _thumbnail(pixels: Pixels) -> Floats:
-    """Centred and of length 1, so that a dot product is a correlation."""
-    small = resize(pixels.astype(np.float32), (THUMBNAIL, THUMBNAIL))
-    small -= small.mean()
-    return np.asarray(small / max(np.linalg.norm(small), 1e-6))
+    small = thumbnail(read_scan(image).pixels)
+    return Slice(path.stem, label, patient, small, np.packbits(outline), outline.shape)
 
 
 def _oriented(image: Floats, way: int) -> Floats:
@@ -113,15 +105,11 @@ def _oriented(image: Floats, way: int) -> Floats:
     return np.rot90(image[..., ::-1] if way % 2 else image, way // 2, axes=(-2, -1))
 
 
-def _correlate(a: Floats, b: Floats) -> Floats:
-    return a.reshape(len(a), -1) @ b.reshape(len(b), -1).T
-
-
 def _identify(samples: list[Sample], slices: list[Slice], folder: Path) -> list[Sample]:
     thumbnails, shapes = [], []
     for sample in tqdm(samples, "Reading Kaggle", leave=False):
         pixels = read_sample(sample).pixels
-        thumbnails.append(_thumbnail(pixels))
+        thumbnails.append(thumbnail(pixels))
         shapes.append(pixels.shape)
     pictures = np.stack(thumbnails)
     matches = _match(pictures, slices)
@@ -152,10 +140,10 @@ def _match(pictures: Floats, slices: list[Slice]) -> dict[int, tuple[Slice, int]
     best = np.full(len(pictures), SAME_PICTURE)
     matches = {}
     for way in range(8):
-        likeness = _correlate(pictures, _oriented(originals, way))
-        for index in np.flatnonzero(likeness.max(axis=1) > best).tolist():
-            best[index] = likeness[index].max()
-            matches[index] = slices[likeness[index].argmax()], way
+        scores = correlate(pictures, _oriented(originals, way))
+        for index in np.flatnonzero(scores.max(axis=1) > best).tolist():
+            best[index] = scores[index].max()
+            matches[index] = slices[scores[index].argmax()], way
     return matches
 
 
@@ -163,8 +151,9 @@ def _copies(pictures: Floats) -> list[int]:
     """A number for each picture, shared by its copies and their mirror images."""
     if not len(pictures):
         return []
-    likeness = np.maximum(*(_correlate(pictures, _oriented(pictures, way)) for way in (0, 1)))
-    return list(connected_components(likeness > SAME_PICTURE, directed=False)[1])
+    return list(
+        connected_components(likeness(pictures, pictures) > SAME_PICTURE, directed=False)[1]
+    )
 
 
 def _save_outline(original: Slice, way: int, shape: tuple[int, ...], path: Path) -> None:

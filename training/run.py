@@ -11,12 +11,12 @@ from btc.analysis import is_refused
 from btc.card import Card, Scores
 from btc.model import Model
 from btc.networks import build_network, explained_layer
+from btc.networks.cost import multiply_adds
 from btc.runtime import Runtime
 from btc.weights_file import assign_weights, dump_weights
 from training.calibration import calibrated
 from training.checkpoint import Checkpoint
 from training.corpus import Corpus, describe_sources, gather
-from training.cost import multiply_adds
 from training.evaluation import evaluate
 from training.examples import Example, load_examples, read_sample
 from training.export import export_graph

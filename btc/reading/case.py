@@ -22,6 +22,7 @@ class Case:
     series: str | None = None
     study: str | None = None
     rank: tuple[int, ...] = ()
+    is_stack: bool = False
     skipped: int = 0
 
     @property

@@ -82,7 +82,8 @@ def _case(file: File, kind: Kind | None) -> Case:
     if kind == "nifti":
         from btc.reading.nifti import read_nifti  # A picture does not wait for nibabel,
 
-        return Case(file.path, partial(read_nifti, file), rank=(RANKS[weighting(file.name)],))
+        rank = (RANKS[weighting(file.name)],)
+        return Case(file.path, partial(read_nifti, file), rank=rank, is_stack=True)
     return Case(file.path, partial(Stack, [Slice(partial(read_picture, file))]), rank=(1,))
 
 

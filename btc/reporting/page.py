@@ -23,6 +23,7 @@ from btc.decision import BADGES, DISCLAIMER, caveats, in_words, percent, sentenc
 from btc.drawing import encode, fit, heat_colors, overlay
 from btc.figures import FIGURE_TITLES, SET_TITLES, figure_text
 from btc.preprocessing import resize
+from btc.records import printable
 from btc.scan import Pixels, Scan
 
 MARGIN, PADDING = 42, 6
@@ -142,7 +143,7 @@ def _text(
 ) -> Paragraph:
     """Always as text, never as markup. A letter that the font lacks is given by its number."""
     known = font.face.charToGlyph
-    text = "".join(c if ord(c) in known and c.isprintable() else ascii(c)[1:-1] for c in text)
+    text = "".join(c if ord(c) in known else ascii(c)[1:-1] for c in printable(text))
     style = ParagraphStyle(
         "", fontName=font.fontName, fontSize=size, leading=1.3 * size, textColor=color
     )

@@ -1,14 +1,22 @@
 """Small pieces of HTML. Pictures are inline, so nothing made from a scan is written to disk."""
 
 import base64
+import io
+import threading
+from collections.abc import Iterable
 from html import escape
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import gradio as gr
 
 from btc.drawing import encode
 from btc.records import printable
 from btc.scan import Pixels
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_drawing = threading.Lock()  # Matplotlib's caches are not made for threads.
 
 
 def text(words: str) -> str:
@@ -19,6 +27,21 @@ def image(pixels: Pixels, alt: str, css_class: str) -> str:
     kind: Literal["png", "jpeg"] = "png" if pixels.shape[2:] == (4,) else "jpeg"
     source = data_url(encode(pixels, kind), f"image/{kind}")
     return f'<img class="{css_class}" alt="{text(alt)}" src="{source}" draggable="false">'
+
+
+def plot(figure: "Figure", alt: str) -> str:
+    return f'<img alt="{text(alt)}" src="{data_url(figure_png(figure, 110), "image/png")}">'
+
+
+def figure_png(figure: "Figure", dpi: int) -> bytes:
+    with _drawing:
+        figure.savefig(file := io.BytesIO(), format="png", dpi=dpi)
+    return file.getvalue()
+
+
+def bar_path(heights: Iterable[tuple[int, float]]) -> str:
+    """An SVG path of bars that are one unit wide, and stand on y = 1."""
+    return "".join(f"M{x} 1h1v-{height:.3f}h-1z" for x, height in heights)
 
 
 def data_url(content: bytes, media_type: str) -> str:

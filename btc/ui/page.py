@@ -4,6 +4,8 @@ import hmac
 import os
 import signal
 import threading
+from functools import partial
+from pathlib import Path
 
 import gradio as gr
 
@@ -12,19 +14,28 @@ from btc.decision import DISCLAIMER
 from btc.model import DEFAULT_MODEL, ModelSource, bundled_models, model_folder, read_card
 from btc.reading.limits import MAX_FILE_BYTES
 from btc.resources import ASSETS
+from btc.teaching.examples import load_examples
 from btc.ui.api import add_api
+from btc.ui.desk import Desk
+from btc.ui.evidence_tab import add_evidence_tab
+from btc.ui.inside_tab import add_inside_tab
 from btc.ui.markup import panel
-from btc.ui.scan_tab import EXAMPLES, ScanTab
+from btc.ui.pipeline_tab import add_pipeline_tab
+from btc.ui.scan_tab import ScanTab
 from btc.ui.uploads import SWEEP_SECONDS, every, uploads
-from btc.ui.visits import Visits
 
 QUEUE_LENGTH = 64
 TITLE = "Brain tumor classifier"
-PUBLIC = '<p class="caution">This is a public server. Do not upload patient data.</p>'
+TEACHING_TABS = {
+    "Pipeline": add_pipeline_tab,
+    "Inside the network": add_inside_tab,
+    "Evidence": add_evidence_tab,
+}
+PUBLIC = '<p class="caution">Public server: do not upload patient data.</p>'
 
 
-def build_page(model: ModelSource = DEFAULT_MODEL) -> gr.Blocks:
-    """Build the page with `model` chosen, beside the bundled ones."""
+def build_page(model: ModelSource = DEFAULT_MODEL, examples: Path | None = None) -> gr.Blocks:
+    """Build the page with `model` chosen, beside the bundled ones. `examples` is class folders."""
     chosen = model_folder(model)
     read_card(chosen)
     folders = {name: model_folder(name) for name in bundled_models()}
@@ -33,19 +44,26 @@ def build_page(model: ModelSource = DEFAULT_MODEL) -> gr.Blocks:
     first = next(name for name, folder in folders.items() if folder == chosen)
 
     uploads()
-    visits = Visits()
-    every(SWEEP_SECONDS, visits.sweep)
+    desk = Desk(folders, first, load_examples(examples))
     page = gr.Blocks(title=TITLE, analytics_enabled=False, fill_width=True)
     with page:
         warning = PUBLIC if _is_space() else ""
-        panel("header", f"<header><h1>{TITLE}</h1>{warning}<p>{DISCLAIMER}</p></header>")
-        ScanTab(folders, first, visits)
+        panel("header", f"<header><h1>{TITLE}</h1><div>{warning}<p>{DISCLAIMER}</p></div></header>")
+        with gr.Tabs(elem_id="tabs"):
+            with gr.Tab("Scan"):
+                ScanTab(desk)
+            for title, add_tab in TEACHING_TABS.items():
+                with gr.Tab(title) as tab:
+                    add_tab(desk, tab)
         add_api(folders, first)
-        page.unload(visits.end)
+        page.unload(desk.visits.end)
+    every(SWEEP_SECONDS, partial(desk.visits.sweep, page))
     # The analysis limits its own use of cores and memory, so one long study holds up nobody.
     page.queue(max_size=QUEUE_LENGTH, default_concurrency_limit=None, api_open=False)
     # The model loads while the browser opens.
-    threading.Thread(target=analyze, args=(EXAMPLES[0], chosen, True), daemon=True).start()
+    threading.Thread(
+        target=analyze, args=(desk.examples[0].path, chosen, True), daemon=True
+    ).start()
     return page
 
 
@@ -80,8 +98,8 @@ def launch(
             button_primary_background_fill="*primary_700",
             button_primary_background_fill_hover="*primary_800",
         ),
-        css_paths=ASSETS / "style.css",
-        js=(ASSETS / "page.js").read_text("utf-8"),
+        css_paths=[ASSETS / "style.css", ASSETS / "teaching.css"],
+        js="".join((ASSETS / name).read_text("utf-8") for name in ("page.js", "paint.js")),
         max_file_size=MAX_FILE_BYTES,
         enable_monitoring=False,
         run_history=False,

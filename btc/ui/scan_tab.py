@@ -4,44 +4,34 @@ import io
 import time
 import uuid
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import gradio as gr
 
 from btc.analysis import Analysis, analyze_case, analyze_slice
 from btc.comparison import compare_case
-from btc.decision import in_words, sentence_case
 from btc.drawing import OPACITY
 from btc.errors import BtcError
-from btc.model import load_model, read_card
 from btc.predict import predict
 from btc.reading import File, find_cases, find_cases_among
 from btc.records import Record, write_excel_csv
 from btc.reporting import report
-from btc.resources import ASSETS
 from btc.ui import batch_view, study_view, views
+from btc.ui.desk import PRIVATE, Desk, on_download
 from btc.ui.markup import data_url, panel
 from btc.ui.uploads import uploads
-from btc.ui.visits import EXPIRED, Visit, Visits
+from btc.ui.visits import EXPIRED, Visit
 
-EXAMPLES = sorted((ASSETS / "examples").glob("*.png"))
-PRIVATE: dict[str, Any] = {
-    "api_visibility": "private",
-    "show_progress": "hidden",
-    "trigger_mode": "always_last",
-}
 Updates = dict[Any, Any]
 
 
 class ScanTab:
-    def __init__(self, models: dict[str, Path], first: str, visits: Visits) -> None:
-        self.models, self.visits = models, visits
-        self.cards = {name: read_card(folder) for name, folder in models.items()}
-        self._lay_out(first)
+    def __init__(self, desk: Desk) -> None:
+        self.desk, self.visits, self.cards = desk, desk.visits, desk.cards
+        self._lay_out()
         self._wire()
 
-    def _lay_out(self, first: str) -> None:
+    def _lay_out(self) -> None:
         # Each holds a new token whenever there is a new upload, or another scan to show.
         self.opened, self.chosen = gr.State(), gr.State()
         with gr.Row(elem_id="desk"):
@@ -54,10 +44,11 @@ class ScanTab:
                     self.folder = gr.UploadButton(
                         "Open a folder", file_count="directory", size="md"
                     )
-                self.examples = panel("examples", views.examples(EXAMPLES), views.BUTTON_CLICK)
-                titles = [(views.model_title(name, c), name) for name, c in self.cards.items()]
-                self.model = gr.Dropdown(titles, value=first, label="Model", filterable=False)
-                self.about = panel("about", views.about(self.cards[first]))
+                self.examples = panel(
+                    "examples", views.examples(self.desk.examples), views.BUTTON_CLICK
+                )
+                self.model = self.desk.model_choice("Model")
+                self.about = panel("about", views.about(self.cards[self.desk.first]))
                 with gr.Row(elem_classes=["buttons", "controls"]):
                     self.pdf = gr.Button("PDF report", size="md")
                     self.compare = gr.Button("Compare models", size="md")
@@ -77,8 +68,7 @@ class ScanTab:
             self.csv = gr.Button("Download CSV", size="sm", elem_id="csv")
         self.comparison = panel("comparison")
         self.strip = panel("strip")
-        # Carriers between the browser's scripts and Python.
-        self.slice, self.download = gr.Number(visible=False), gr.JSON(visible=False)
+        self.slice = gr.Number(visible=False)  # The browser fills it in from the plot.
 
     def _wire(self) -> None:
         tokens = [self.opened, self.chosen]
@@ -107,6 +97,7 @@ class ScanTab:
             [self.explained, self.slice],
             [self.viewer, self.strip],
             js="label => [label, btc.slice()]",
+            preprocess=False,
             **PRIVATE,
         )
         # In the browser alone, so that the slider follows the hand.
@@ -115,10 +106,8 @@ class ScanTab:
         self.compare.click(self.show_comparison, None, self.comparison, **PRIVATE).success(
             None, js="() => btc.reveal('#comparison')"
         )
-        for action, make in (self.pdf, self.make_pdf), (self.csv, self.make_csv):
-            action.click(make, None, self.download, **PRIVATE).success(
-                None, self.download, js="file => btc.save(file)"
-            )
+        on_download(self.pdf, self.make_pdf)
+        on_download(self.csv, self.make_csv)
 
     def open_files(self, files: list[dict[str, Any]], request: gr.Request) -> list[uuid.UUID]:
         claim = uploads().claim(files)
@@ -126,8 +115,9 @@ class ScanTab:
         return [uuid.uuid4()] * 2
 
     def open_example(self, event: gr.EventData, request: gr.Request) -> list[uuid.UUID]:
-        path = EXAMPLES[int(event.index) % len(EXAMPLES)]
-        self.visits.start(request, find_cases(File.at(path, path.name)))
+        example = self.desk.examples[int(event.index) % len(self.desk.examples)]
+        found = find_cases(File.at(example.path, example.path.name))
+        self.visits.start(request, found, truth=example.truth)
         return [uuid.uuid4()] * 2
 
     def open_row(self, event: gr.EventData, request: gr.Request) -> uuid.UUID:
@@ -144,31 +134,34 @@ class ScanTab:
         }
         if (visit := self.visits.get(request)) is None:
             return shown
-        visit.model, visit.shown, case = name, None, visit.case
+        visit.model, visit.shown, visit.scan, case = name, None, None, visit.case
         try:
-            analysis = analyze_case(case, load_model(self.models[name])).explained()
+            analysis = analyze_case(case, self.desk.model(name)).explained()
         except BtcError as error:
             return shown | {self.answer: views.problem(case.title, str(error))}
         visit.shown = case, analysis
-        choices = [(sentence_case(in_words(c)), c) for c in analysis.probabilities or ()]
+        choices = views.class_choices(analysis.probabilities or ())
         remark = visit.found.skipped_text if len(visit.found.cases) == 1 else ""
         key_slice = analysis.study.key_slice if analysis.study else 0
         return shown | {
-            self.answer: views.answer(analysis, remark),
+            self.answer: views.answer(analysis, remark, visit.truth),
             self.stack: study_view.plot(analysis),
             self.explained: gr.update(choices=choices, value=analysis.label),
-            **self._pictures(analysis, analysis, key_slice, case.title),
+            **self._pictures(visit, analysis, key_slice),
         }
 
     def redraw(self, label: str | None, index: int, request: gr.Request) -> Updates:
-        if (shown := self.visits.require(request).shown) is None:
+        visit = self.visits.require(request)
+        if visit.shown is None:
             return {self.viewer: gr.skip()}
-        case, analysis = shown
+        _, analysis = visit.shown
         index = int(index) % len(analysis.study.curve) if analysis.study else 0
         view = analyze_slice(analysis, index).explained(label)
-        return self._pictures(analysis, view, index, case.title)
+        return self._pictures(visit, view, index)
 
-    def _pictures(self, analysis: Analysis, view: Analysis, index: int, title: str) -> Updates:
+    def _pictures(self, visit: Visit, view: Analysis, index: int) -> Updates:
+        case, analysis = visit.require_shown()
+        visit.scan, title = view.scan if view.prepared else None, case.title
         if analysis.study:
             title = study_view.slice_title(analysis.study, index, title)
         return {self.viewer: views.viewer(view, title), self.strip: views.strip(view.prepared)}
@@ -181,7 +174,7 @@ class ScanTab:
         records: list[Record] = []
         visit.model, visit.records, due = name, records, 0.0
         yield self._table(visit)
-        for record in predict(visit.found.cases, load_model(self.models[name])):
+        for record in predict(visit.found.cases, self.desk.model(name)):
             if self.visits.get(request) is not visit or visit.model != name:
                 return
             records.append(record)
@@ -197,7 +190,7 @@ class ScanTab:
 
     def show_comparison(self, request: gr.Request) -> str:
         case, _ = self.visits.require(request).require_shown()
-        return views.side_by_side(compare_case(case, self.models.values()))
+        return views.side_by_side(compare_case(case, self.desk.folders.values()))
 
     def make_pdf(self, request: gr.Request) -> list[str]:
         case, analysis = self.visits.require(request).require_shown()
@@ -206,4 +199,7 @@ class ScanTab:
     def make_csv(self, request: gr.Request) -> list[str]:
         visit = self.visits.require(request)
         write_excel_csv(visit.records, self.cards[visit.model].classes, file := io.StringIO())
-        return ["btc-results.csv", data_url(file.getvalue().encode(), "text/csv")]
+        return [
+            "btc-results.csv",
+            data_url(file.getvalue().encode(errors="backslashreplace"), "text/csv"),
+        ]

@@ -3,7 +3,7 @@
 from btc.analysis import Analysis
 from btc.decision import in_words, percent
 from btc.study import Study
-from btc.ui.markup import text
+from btc.ui.markup import bar_path, text
 
 SLICE_INPUT = "element.addEventListener('input', () => trigger('input'));"
 
@@ -13,12 +13,8 @@ def plot(analysis: Analysis) -> str:
         return ""
     count = len(study.curve)
     subject = "tumor" if analysis.model.card.clear_class else in_words(analysis.label or "")
-    bars, gaps = "", ""
-    for index, chance in enumerate(study.curve):
-        if chance is None:
-            gaps += f"M{index} 1h1v-1h-1z"
-        else:
-            bars += f"M{index} 1h1v-{max(chance, 0.02):.3f}h-1z"
+    bars = bar_path((i, max(p, 0.02)) for i, p in enumerate(study.curve) if p is not None)
+    gaps = bar_path((i, 1) for i, p in enumerate(study.curve) if p is None)
     return (
         f'<div class="curve" style="--slices: {count}">'
         f'<svg viewBox="0 0 {count} 1" preserveAspectRatio="none" aria-hidden="true">'

@@ -1,6 +1,6 @@
 """One scan's results as HTML."""
 
-from pathlib import Path
+from collections.abc import Iterable
 
 from btc.analysis import Analysis
 from btc.card import Card
@@ -8,11 +8,11 @@ from btc.comparison import Comparison
 from btc.decision import BADGES, caveats, in_words, percent, sentence_case
 from btc.drawing import OPACITY, fit, heat_colors, heat_layer, stage_picture
 from btc.preprocessing import Prepared, resize
-from btc.reading import read_scan
-from btc.ui.captions import stage_captions
+from btc.teaching.examples import Example
+from btc.teaching.stages import describe_stages
 from btc.ui.markup import image, text
 
-VIEW_SIDE, CARD_SIDE, HEAT_SIDE, STAGE_SIDE, THUMBNAIL_SIDE = 1024, 320, 256, 200, 128
+VIEW_SIDE, CARD_SIDE, HEAT_SIDE, STAGE_SIDE = 1024, 320, 256, 200
 
 EMPTY_VIEWER = """<div class="screen empty"><strong>Drop a brain MRI here</strong>
 <span>or paste one, open files, or pick an example</span>
@@ -60,8 +60,10 @@ def layers(analysis: Analysis, side: int) -> str:
     return f'<div class="layers" style="--default-heat: {OPACITY}">{html}</div>'
 
 
-def answer(analysis: Analysis, remark: str = "") -> str:
-    html = _verdict(analysis.status, analysis.message)
+def answer(analysis: Analysis, remark: str = "", truth: str | None = None) -> str:
+    html = verdict(analysis.status, analysis.message)
+    if truth:
+        html += f'<p class="truth">True class: <b>{text(in_words(truth))}</b></p>'
     cautions, notes = list(analysis.notes), ["The models know brain MRI only."]
     if analysis.probabilities:
         html += bars(analysis)
@@ -84,16 +86,16 @@ def bars(analysis: Analysis) -> str:
 
 
 def problem(name: str, message: str) -> str:
-    return _verdict("error", message) + f'<p class="note">{text(name)}</p>'
+    return verdict("error", message) + f'<p class="note">{text(name)}</p>'
 
 
 def strip(prepared: Prepared | None) -> str:
     if prepared is None:
         return ""
     stages = "".join(
-        f"<li>{image(stage_picture(prepared, stage, STAGE_SIDE), title, 'step')}"
-        f"<b>{number}. {title}</b><span>{caption}</span></li>"
-        for number, (stage, title, caption) in enumerate(stage_captions(prepared), start=1)
+        f"<li>{image(stage_picture(prepared, stage.key, STAGE_SIDE), stage.title, 'step')}"
+        f"<b>{number}. {stage.title}</b><span>{stage.caption}</span></li>"
+        for number, stage in enumerate(describe_stages(prepared), start=1)
     )
     return f'<ol aria-label="Preprocessing steps">{stages}</ol>'
 
@@ -105,7 +107,7 @@ def side_by_side(comparison: Comparison) -> str:
         f'<p class="note">{text(one.message)}</p>{bars(one)}</li>'
         for one in comparison.analyses
     )
-    return f"<h2>{text(comparison.summary)}</h2><ul>{cards}</ul>"
+    return f"<h2>{text(comparison.summary)}</h2><ul class='cards'>{cards}</ul>"
 
 
 def model_title(name: str, card: Card) -> str:
@@ -120,16 +122,21 @@ def about(card: Card) -> str:
     return html + "</p>"
 
 
-def examples(paths: list[Path]) -> str:
-    buttons = ""
-    for index, path in enumerate(paths):
-        title = sentence_case(", ".join(path.stem.split("-")[1:]))
-        thumbnail = resize(read_scan(path).pixels, (THUMBNAIL_SIDE, THUMBNAIL_SIDE))
-        picture = image(thumbnail, f"Example {index + 1}: {title}", "thumbnail")
-        buttons += f'<button data-index="{index}" title="{title}">{picture}</button>'
-    return f'<p class="note">Examples, from 3D Slicer and pyradiomics</p><div>{buttons}</div>'
+def examples(scans: list[Example]) -> str:
+    buttons = "".join(
+        f'<button data-index="{index}" title="{text(one.title)}">'
+        f"{image(one.thumbnail, f'Example {index + 1}: {one.title}', 'thumbnail')}</button>"
+        for index, one in enumerate(scans)
+    )
+    credit = "Examples" if scans[0].truth else "Examples, from 3D Slicer and pyradiomics"
+    columns = 3 if len(scans) <= 6 else 4
+    return f'<p class="note">{credit}</p><div style="--columns: {columns}">{buttons}</div>'
 
 
-def _verdict(status: str, message: str) -> str:
+def class_choices(classes: Iterable[str]) -> list[tuple[str, str]]:
+    return [(sentence_case(in_words(name)), name) for name in classes]
+
+
+def verdict(status: str, message: str) -> str:
     badge = f"<b>{BADGES[status]}</b>"
     return f'<div class="verdict {status}" role="status">{badge}<p>{text(message)}</p></div>'

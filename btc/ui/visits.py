@@ -8,19 +8,25 @@ import gradio as gr
 from btc.analysis import Analysis
 from btc.reading import Case, Found
 from btc.records import Record
-from btc.ui.uploads import MAX_SECONDS, Claim
+from btc.scan import Scan
+from btc.ui.uploads import MAX_SECONDS, SWEEP_SECONDS, Claim
 
 EXPIRED = "This scan has been deleted from the server. Open it again."
 
 
 @dataclass(eq=False)
 class Visit:
-    """One upload. `shown` is the answer on the screen, and `records` the table so far."""
+    """One upload. `shown` is the answer on the screen, `records` the table so far.
+
+    `scan` is the slice on the screen if it is in scope, and `truth` its class if that is known.
+    """
 
     found: Found
     claim: Claim | None
     selected: int
+    truth: str | None = None
     model: str = ""
+    scan: Scan | None = None
     shown: tuple[Case, Analysis] | None = None
     records: list[Record] = field(default_factory=list)
     started: float = field(default_factory=time.time)
@@ -41,9 +47,15 @@ class Visits:
     def __init__(self) -> None:
         self._open: dict[str | None, Visit] = {}
 
-    def start(self, request: gr.Request, found: Found, claim: Claim | None = None) -> None:
+    def start(
+        self,
+        request: gr.Request,
+        found: Found,
+        claim: Claim | None = None,
+        truth: str | None = None,
+    ) -> None:
         self.end(request)
-        self._open[request.session_hash] = Visit(found, claim, found.preferred)
+        self._open[request.session_hash] = Visit(found, claim, found.preferred, truth)
 
     def get(self, request: gr.Request) -> Visit | None:
         return self._open.get(request.session_hash)
@@ -56,10 +68,16 @@ class Visits:
     def end(self, request: gr.Request) -> None:
         self._drop(request.session_hash)
 
-    def sweep(self, now: float) -> None:
+    def sweep(self, page: gr.Blocks, now: float) -> None:
         for session, visit in list(self._open.items()):
             if visit.started < now - MAX_SECONDS:
                 self._drop(session)
+        # Gradio keeps the last pictures and records of its latest 10,000 sessions, open or not.
+        if holder := getattr(page, "state_holder", None):
+            for session, used in list(holder.time_last_used.items()):
+                if session not in self._open and used.timestamp() < now - SWEEP_SECONDS:
+                    holder.time_last_used.pop(session, None)
+                    holder.session_data.pop(session, None)
 
     def _drop(self, session: str | None) -> None:
         visit = self._open.pop(session, None)

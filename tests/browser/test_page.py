@@ -29,14 +29,13 @@ def choose_model(page, name):
     page.get_by_role("option", name=name).click()
 
 
-def expect_bars(page, analysis):
-    for name, chance in zip(range(4), analysis.probabilities.values(), strict=True):
-        page.wait_for_function(
-            "([i, p]) => Math.abs(document.querySelectorAll('meter')[i]?.value - p) < 2e-4",
-            arg=[name, chance],
-            timeout=60_000,
-        )
-    expect(page.get_by_role("status").filter(has_text=analysis.message)).to_be_visible()
+def expect_bars(page, analysis, within="#answer"):
+    page.wait_for_function(
+        """([within, chances]) => chances.every((chance, i) =>
+            Math.abs(document.querySelectorAll(within + ' meter')[i]?.value - chance) < 2e-4)""",
+        arg=[within, list(analysis.probabilities.values())],
+    )
+    expect(page.locator(within).get_by_role("status")).to_contain_text(analysis.message)
 
 
 def picture(locator):

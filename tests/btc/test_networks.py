@@ -2,8 +2,8 @@ import keras
 import numpy as np
 
 from btc.networks import build_network
+from btc.networks.cost import multiply_adds
 from btc.networks.normalization import BatchNormalization
-from training.cost import multiply_adds
 
 
 def test_sepse_has_the_papers_parameters_less_one_million():

@@ -5,14 +5,12 @@ import sys
 
 import numpy as np
 import pytest
-from tf_keras_vis.gradcam import Gradcam
-from tf_keras_vis.utils.scores import CategoricalScore
 
-from btc.model import WEIGHTS_FILE, bundled_models, load_model, model_folder
-from btc.networks import build_network
+from btc.model import bundled_models, load_model, model_folder
 from btc.preprocessing import normalize, prepare
 from btc.reading import read_scan
-from btc.weights_file import assign_weights
+from btc.teaching.keras_network import load_network
+from btc.teaching.methods import explain
 
 # The graph folds batch normalization into its kernels, and then rounds them to half precision.
 LOGIT_TOLERANCE, MAP_TOLERANCE = 0.05, 0.03
@@ -22,20 +20,13 @@ LOGIT_TOLERANCE, MAP_TOLERANCE = 0.05, 0.03
 def test_the_graph_matches_keras_and_tf_keras_vis(name, tumor_file):
     model = load_model(name)
     card, count = model.card, len(model.card.classes)
-    network = build_network(card.network, card.preprocessing.size, count)
-    assign_weights(network, (model_folder(name) / WEIGHTS_FILE).read_bytes())
+    network = load_network(model_folder(name))
     image = normalize(prepare(read_scan(tumor_file), card.preprocessing).pixels)
     logits, maps = model.run(image)
 
     np.testing.assert_allclose(logits, network(image[None])[0], atol=LOGIT_TOLERANCE)
-    reference = Gradcam(network)(
-        CategoricalScore(list(range(count))),
-        np.stack([image] * count),
-        penultimate_layer=card.explained_layer,
-        seek_penultimate_conv_layer=False,  # Its search skips separable convolutions.
-        expand_cam=False,
-        normalize_cam=False,
-    )
+    images = np.stack([image] * count)
+    reference = explain("Grad-CAM", network, card.explained_layer, images, list(range(count)))
     assert reference.max() > 0
     np.testing.assert_allclose(maps, reference, atol=MAP_TOLERANCE * reference.max())
 

@@ -3,8 +3,11 @@ import time
 
 import gradio as gr
 import pytest
+from gradio.state_holder import StateHolder
 
+from btc.reading import find_cases_among
 from btc.ui.uploads import GRACE_SECONDS, MAX_SECONDS, Uploads
+from btc.ui.visits import Visits
 
 
 @pytest.fixture
@@ -60,3 +63,19 @@ def test_only_uploads_can_be_claimed(store, tumor_file):
     for claimed in {"path": str(tumor_file)}, {"path": f"{store.cache}/a/../../b"}, "text", {}:
         with pytest.raises(gr.Error, match="Upload the file itself"):
             store.claim([claimed])
+
+
+def test_an_hour_old_visit_leaves_no_file_and_no_picture_in_gradio(store):
+    page, visits, request = (
+        gr.Blocks(analytics_enabled=False),
+        Visits(),
+        gr.Request(session_hash="a"),
+    )
+    (holder := StateHolder()).set_blocks(page)
+    claim = store.claim([upload(store)])
+    visits.start(request, find_cases_among(claim.files), claim)
+    assert holder["a"] is not holder["gone"]
+    visits.sweep(page, time.time() + GRACE_SECONDS)
+    assert list(holder.session_data) == ["a"]
+    visits.sweep(page, time.time() + MAX_SECONDS + 1)
+    assert (visits.get(request), holder.session_data, claim.folder.exists()) == (None, {}, False)

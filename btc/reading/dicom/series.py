@@ -67,7 +67,7 @@ def _case(headers: list[Header]) -> Case:
     rank = RANKS[first.weighting] * is_usable, count > 1, _plane(first) == AXIAL, count
     folder = os.path.dirname(first.file.path)
     path = folder if len(headers) > 1 and folder else first.file.path
-    return Case(path, partial(_load, headers), first.description, first.study, rank)
+    return Case(path, partial(_load, headers), first.description, first.study, rank, count > 1)
 
 
 def _load(headers: list[Header]) -> Stack:

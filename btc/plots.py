@@ -1,0 +1,109 @@
+"""Figures drawn from cards alone, so that they need no data and cannot go stale."""
+
+from collections.abc import Callable
+from itertools import cycle
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from btc.card import Card, Scores
+from btc.figures import SET_TITLES, STORY_SETS, set_figures
+
+PANEL = 4.2, 3.8
+LINES = ("-", "--", "-.", ":")
+
+Draw = Callable[[Axes, Card, Scores], None]
+
+
+def learning_curves(card: Card) -> Figure:
+    figure = Figure((2 * PANEL[0], PANEL[1]), layout="constrained")
+    for axes, measure in zip(figure.subplots(1, 2), ("accuracy", "loss"), strict=True):
+        _draw_learning(axes, card, measure)
+    return figure
+
+
+def scores_plot(draw: Draw, card: Card, sets: list[str], title: str = "") -> Figure:
+    """One panel for each of the card's `sets`."""
+    figure = Figure((PANEL[0] * len(sets), PANEL[1]), layout="constrained")
+    for axes, name in zip(figure.subplots(1, len(sets), squeeze=False)[0], sets, strict=True):
+        draw(axes, card, card.metrics[name])
+        axes.set_title(f"{title or SET_TITLES[name]} (n = {np.sum(card.metrics[name].confusion)})")
+    return figure
+
+
+def story(cards: dict[str, Card], where: str) -> Figure:
+    """Each model's accuracy on one of `STORY_SETS`, with its interval."""
+    figure = Figure((PANEL[0], 0.9 + 0.42 * len(cards)), layout="constrained")
+    axes = figure.subplots()
+    for row, card in enumerate(cards.values()):
+        result = set_figures(card, where).get("accuracy")
+        if result is None:
+            axes.text(0.02, row, "no fair figure", va="center", color="dimgrey")
+            continue
+        spread = [[max(0, result.value - result.low)], [max(0, result.high - result.value)]]
+        color, hatch = ("#fcd34d", "//") if card.caution else ("#7dd3fc", "")
+        axes.barh(
+            row, result.value, xerr=spread, color=color, hatch=hatch, edgecolor="white", capsize=3
+        )
+        axes.text(
+            0.02, row, f"{result.value:.1%}, n = {result.n}", va="center", weight="bold", size=9
+        )
+    axes.set_yticks(range(len(cards)), list(cards), parse_math=False)
+    axes.set(
+        xlim=(0, 1), ylim=(len(cards) - 0.5, -0.5), xlabel="right class", title=STORY_SETS[where]
+    )
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    return figure
+
+
+def draw_confusion(axes: Axes, card: Card, scores: Scores) -> None:
+    counts = np.array(scores.confusion)
+    answers = [*card.classes, "refused"]
+    if not counts[:, -1].any():
+        counts, answers = counts[:, :-1], answers[:-1]
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
+    for (row, column), count in np.ndenumerate(counts):
+        color = "white" if shares[row, column] > 0.5 else "black"
+        axes.text(column, row, str(count), ha="center", va="center", color=color)
+    axes.set_xticks(range(len(answers)), answers, rotation=30, ha="right", parse_math=False)
+    axes.set_yticks(range(len(card.classes)), card.classes, parse_math=False)
+    axes.set(xlabel="answer", ylabel="truth")
+
+
+def draw_roc(axes: Axes, card: Card, scores: Scores) -> None:
+    axes.plot((0, 1), (0, 1), color="lightgrey", label="chance")
+    for (name, result), line in zip(scores.by_class.items(), cycle(LINES)):
+        if result.roc:
+            points = zip((0, 0), *result.roc, strict=True)
+            axes.plot(*points, line, label=f"{name}, AUC {result.auc:.3f}")
+    axes.set(xlabel="false positive rate", ylabel="true positive rate")
+    for text in axes.legend(loc="lower right").get_texts():
+        text.set_parse_math(False)
+
+
+def draw_calibration(axes: Axes, card: Card, scores: Scores) -> None:
+    axes.plot((0, 1), (0, 1), color="lightgrey")
+    for confidence, right, count in scores.reliability:
+        axes.plot(confidence, right, "o", color="C0")
+        axes.annotate(
+            str(count), (confidence, right), (0, -13), textcoords="offset points", ha="center"
+        )
+    axes.set(xlabel="stated probability (scans under each dot)", ylabel="share right")
+
+
+def draw_risk(axes: Axes, card: Card, scores: Scores) -> None:
+    axes.plot(*zip(*scores.risk, strict=True), ".-")
+    axes.set(xlabel="share answered, most confident first", ylabel="share wrong", xlim=(0, 1.02))
+    axes.set_ylim(bottom=0)
+
+
+def _draw_learning(axes: Axes, card: Card, measure: str) -> None:
+    epochs = range(1, len(card.history) + 1)
+    axes.plot(epochs, [row[measure] for row in card.history], label="training")
+    axes.plot(epochs, [r[f"validation_{measure}"] for r in card.history], "--", label="validation")
+    axes.axvline(card.kept_epoch, color="grey", linestyle=":", label="kept")
+    axes.set(xlabel="epoch", ylabel=measure)
+    axes.legend()

@@ -1,0 +1,1 @@
+"""What the teaching tabs compute. Nothing here changes an answer on the first tab."""

@@ -1,0 +1,90 @@
+"""Run the real pipeline with other settings, on a spoilt or painted copy of a scan."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from btc.analysis import Analysis, analyze_scan
+from btc.drawing import fit
+from btc.model import Model
+from btc.preprocessing import Cropping, resize
+from btc.scan import Pixels, Scan
+
+BRUSH, PAINT_SIDE = 0.04, 192
+TURN_DEGREES, NOISE = 30, 18
+
+
+def _darken(pixels: Pixels) -> Pixels:
+    """One white speck is enough to keep a dark scan from being stretched."""
+    dark = pixels // 4
+    dark[0, 0] = 255
+    return dark
+
+
+def _frame(pixels: Pixels) -> Pixels:
+    return np.pad(pixels, max(pixels.shape) // 6, constant_values=255)
+
+
+def _label(pixels: Pixels) -> Pixels:
+    height, width = pixels.shape
+    corner, weight = (width // 25, height // 2), max(1, width // 100)
+    font = cv2.FONT_HERSHEY_SIMPLEX
+    return np.asarray(
+        cv2.putText(pixels.copy(), "SERIES 4", corner, font, width / 400, 255, weight)
+    )
+
+
+def _add_noise(pixels: Pixels) -> Pixels:
+    noise = np.random.default_rng(0).standard_normal(pixels.shape, np.float32) * NOISE
+    return np.asarray(cv2.convertScaleAbs(pixels + noise))
+
+
+def _turn(pixels: Pixels) -> Pixels:
+    height, width = pixels.shape
+    matrix = cv2.getRotationMatrix2D((width / 2, height / 2), TURN_DEGREES, 1)
+    return np.asarray(cv2.warpAffine(pixels, matrix, (width, height)))
+
+
+TROUBLES: dict[str, Callable[[Pixels], Pixels]] = {
+    "Nothing": lambda pixels: pixels,
+    "Too dark": _darken,
+    "White border": _frame,
+    "Text label": _label,
+    "Noise": _add_noise,
+    "Rotation": _turn,
+    "Mirror": lambda pixels: pixels[:, ::-1].copy(),
+}
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """`dabs` are the brush's centres, as shares of the spoilt scan's width and height."""
+
+    crop: Cropping | None
+    normalize: bool = True
+    trouble: str = "Nothing"
+    dabs: Sequence[Sequence[float]] = ()
+
+    def run(self, scan: Scan, model: Model) -> Analysis:
+        """`scan` has passed the scope check already."""
+        settings = model.card.preprocessing.model_copy(update={"crop": self.crop})
+        changed = model.with_card(preprocessing=settings, checks_scope=False)
+        if not self.normalize:
+            changed = replace(changed, run=lambda image: model.run(image * np.float32(255)))
+        pixels = paint_over(TROUBLES[self.trouble](scan.pixels), self.dabs)
+        return analyze_scan(Scan(pixels), changed).explained()
+
+
+def paint_over(pixels: Pixels, dabs: Sequence[Sequence[float]]) -> Pixels:
+    """Fill the dabs from their surroundings. A flat patch would look like a tumor of its own."""
+    if not dabs:
+        return pixels
+    small = resize(pixels, fit(pixels.shape, PAINT_SIDE)[::-1])
+    mask = np.zeros_like(small)
+    for x, y in (np.clip(dabs, 0, 1) * small.shape[::-1]).round().astype(int).tolist():
+        cv2.circle(mask, (x, y), round(BRUSH * PAINT_SIDE), 255, cv2.FILLED)
+    healed = cv2.inpaint(small, mask, 3, cv2.INPAINT_TELEA)
+    size = pixels.shape[1], len(pixels)
+    return np.where(resize(mask, size) > 127, resize(healed, size), pixels)

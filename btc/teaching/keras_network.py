@@ -1,0 +1,28 @@
+"""A model folder as a Keras network, for what the served graph cannot show."""
+
+import threading
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from btc.model import WEIGHTS_FILE, Model, load_model
+from btc.networks import build_network
+from btc.weights_file import assign_weights
+
+if TYPE_CHECKING:
+    import keras
+
+_building = threading.Lock()
+
+
+def load_network(folder: Path) -> "keras.Model":
+    with _building:
+        return _build(folder, load_model(folder))
+
+
+@lru_cache(maxsize=8)
+def _build(folder: Path, model: Model) -> "keras.Model":
+    card = model.card
+    network = build_network(card.network, card.preprocessing.size, len(card.classes))
+    assign_weights(network, (folder / WEIGHTS_FILE).read_bytes())
+    return network

@@ -1,0 +1,88 @@
+"""A network's blocks and explanations as HTML."""
+
+from typing import TYPE_CHECKING
+
+import cv2
+import numpy as np
+
+from btc.analysis import Analysis
+from btc.scan import Floats
+from btc.teaching.methods import METHODS
+from btc.ui import views
+from btc.ui.markup import bar_path, image, text
+
+if TYPE_CHECKING:
+    from btc.teaching.anatomy import Activity, Block
+
+MAPS_SHOWN, MAP_SIDE = 8, 72
+LOADING = '<p class="note" role="status">Loading TensorFlow and the network…</p>'
+
+
+def diagram(blocks: "list[Block]", activities: "list[Activity]") -> str:
+    most = max(block.multiply_adds for block in blocks)
+    rows = "".join(
+        f'<tr><th scope="row">{text(block.name)}</th><td>{" × ".join(map(str, block.shape))}</td>'
+        f"<td>{block.parameters:,}</td><td>{block.multiply_adds / 1e6:,.1f} M"
+        f'<div class="cost" style="width: {block.multiply_adds / most:.0%}"></div></td>'
+        f"<td>{_features(seen.features, block.name)}</td><td>{_gates(seen.gates)}</td></tr>"
+        for block, seen in zip(blocks, activities, strict=True)
+    )
+    titles = ["Block", "Output", "Parameters", "Multiply-adds"]
+    titles += ["Its liveliest channels on this scan", "SE gate of each channel, 0 to 1"]
+    head = "".join(f'<th scope="col">{title}</th>' for title in titles)
+    return (
+        '<div class="rows" tabindex="0" role="region" aria-label="Blocks, from input to output">'
+        f"<table><thead><tr>{head}</tr></thead><tbody>{rows}</tbody></table></div>"
+    )
+
+
+def saving(plain: int, separable: int, is_separable: bool) -> str:
+    costs = [f"{count / 1e6:,.0f} M" for count in (plain, separable)]
+    words = (
+        f"separable ones cost {costs[1]} multiply-adds. Plain ones would cost {costs[0]}"
+        if is_separable
+        else f"plain ones cost {costs[0]} multiply-adds. Separable ones would cost {costs[1]}"
+    )
+    return (
+        '<h2>From the scan to the answer</h2><p class="note">A plain convolution mixes places and '
+        "channels at once. A separable one filters each channel, then mixes them with a 1 × 1 "
+        f"kernel. This network's {words}: a factor of {plain / separable:.1f}.</p>"
+    )
+
+
+def explanations(done: dict[str, Analysis], waiting: list[str]) -> str:
+    cards = ""
+    for name in [*done, *waiting]:
+        picture, idea = f'<progress aria-label="Working on {name}"></progress>', METHODS[name].idea
+        if name in done:
+            picture = views.layers(done[name], views.CARD_SIDE)
+            idea += "" if done[name].peak else " The map is empty."
+        cards += (
+            f'<li><h3>{name}</h3><div class="stage">{picture}</div><p class="note">{idea}</p></li>'
+        )
+    return f'<h2>Where it looks</h2><ul class="cards">{cards}</ul>'
+
+
+def _features(features: Floats, name: str) -> str:
+    if features.ndim < 3:
+        return _bars((features - features.min()) / (np.ptp(features) or 1), f"The units of {name}")
+    tiles = []
+    for channel in np.argsort(-features.std(axis=(0, 1)))[:MAPS_SHOWN]:
+        values = features[..., channel]
+        grey = (255 * (values - values.min()) / (np.ptp(values) or 1)).astype(np.uint8)
+        how = cv2.INTER_AREA if len(grey) > MAP_SIDE else cv2.INTER_NEAREST
+        tiles.append(cv2.resize(grey, (MAP_SIDE, MAP_SIDE), interpolation=how))
+    return "".join(image(tile, f"A feature map of {name}", "map") for tile in tiles)
+
+
+def _gates(gates: Floats | None) -> str:
+    if gates is None:
+        return ""
+    return _bars(gates, f"{len(gates)} gates, from {gates.min():.2f} to {gates.max():.2f}")
+
+
+def _bars(values: Floats, label: str) -> str:
+    return (
+        f'<svg viewBox="0 0 {len(values)} 1" preserveAspectRatio="none" role="img" '
+        f'aria-label="{text(label)}"><path d="{bar_path(enumerate(values))}"/></svg>'
+    )

@@ -1,0 +1,119 @@
+import io
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from PIL import Image
+from playwright.sync_api import expect
+
+import btc
+from btc.model import load_model
+from btc.preprocessing import Cropping
+from btc.reading import read_scan
+from btc.teaching.experiment import Experiment
+from tests.browser.test_clinic import download
+from tests.browser.test_page import expect_bars
+
+OWN_MARKUP = ".html-container"
+READY = {
+    "Scan": "#strip li",
+    "Pipeline": "#stages li",
+    "Inside the network": "#explanations li:nth-child(3) .scan",
+    "Evidence": "#details img",
+}
+
+
+def open_tab(page, name):
+    page.get_by_role("tab", name=name).click()
+    expect(page.locator(READY[name]).first).to_be_visible(timeout=120_000)
+
+
+def set_threshold(page, value):
+    page.get_by_label("range slider for Threshold").fill(str(value))
+
+
+def test_a_drag_of_the_threshold_ends_on_its_last_value(page, tumor_file):
+    own = btc.analyze(tumor_file)
+    crop = own.model.card.preprocessing.crop
+    moved = Experiment(Cropping(**crop.model_dump() | {"threshold": 150}))
+    moved = moved.run(read_scan(tumor_file), load_model())
+    assert moved.prepared.box != own.prepared.box
+    assert moved.probabilities != pytest.approx(own.probabilities, abs=0.001)
+
+    open_tab(page, "Pipeline")
+    expect_bars(page, own, "#result")
+    for value in range(30, 151, 6):
+        set_threshold(page, value)
+    expect_bars(page, moved, "#result")
+    page.wait_for_timeout(500)
+    expect(page.locator("#stages")).to_contain_text("{} × {} px".format(*moved.prepared.box.size))
+    assert Image.open(io.BytesIO(download(page, "Download as a figure"))).width > 1500
+
+    page.get_by_role("button", name="Restore").click()
+    expect_bars(page, own, "#result")
+
+
+def test_settings_reach_neither_the_first_tab_nor_another_visitor(
+    page, browser, server, tumor_file
+):
+    page.get_by_role("button", name="Example 5").click()
+    expect(page.locator("#answer")).to_contain_text("no tumor")
+    open_tab(page, "Pipeline")
+    expect(page.locator("#result")).to_contain_text("no tumor")
+    set_threshold(page, 150)
+    page.get_by_role("radio", name="White border").check()
+    expect(page.locator("#stages")).to_contain_text("Above 150")
+    expect(page.locator("#stages")).to_contain_text("Trim")
+
+    other = browser.new_page()
+    other.goto(server.url)
+    open_tab(other, "Pipeline")
+    expect_bars(other, btc.analyze(tumor_file), "#result")
+    other.close()
+    open_tab(page, "Scan")
+    page.get_by_role("button", name="Example 1").click()
+    expect_bars(page, btc.analyze(tumor_file))
+
+
+def test_painting_over_the_tumor_changes_the_answer(page, tumor_file):
+    open_tab(page, "Pipeline")
+    box = page.locator(".easel").bounding_box()
+    scale = min(box["width"], box["height"]) / 256
+
+    def go(x, y):
+        across, down = (x - 128) * scale + box["width"] / 2, (y - 128) * scale + box["height"] / 2
+        page.mouse.move(box["x"] + across, box["y"] + down, steps=5)
+
+    go(134, 88)
+    page.mouse.down()
+    for x, y in (134, 122), (146, 118), (146, 90):
+        go(x, y)
+    page.mouse.up()
+    expect(page.locator("#result .top")).to_contain_text("No tumor")
+    page.get_by_role("button", name="Wipe the paint").click()
+    expect_bars(page, btc.analyze(tumor_file), "#result")
+
+
+def test_inside_shows_blocks_and_runs_slow_methods_on_request(page):
+    open_tab(page, "Inside the network")
+    page.get_by_label("Network", exact=True).click()
+    page.get_by_role("option", name="sepse-paper").click()
+    expect(page.locator("#blocks tbody th").first).to_have_text("block1")
+    expect(page.locator("#blocks").get_by_label("128 gates")).to_be_visible()
+    expect(page.locator("#explanations .scan")).to_have_count(3)
+    page.get_by_role("checkbox", name="Score-CAM").check()
+    page.get_by_role("checkbox", name="SmoothGrad").check()
+    expect(page.locator("#explanations .scan")).to_have_count(5, timeout=120_000)
+
+
+def test_every_tab_fits_a_phone_and_passes_axe_in_light_and_dark(page):
+    page.get_by_role("button", name="Example 1").click()
+    for name in READY:
+        page.set_viewport_size({"width": 1366, "height": 768})
+        open_tab(page, name)
+        for _ in "light", "dark":
+            page.wait_for_timeout(300)  # Colors fade.
+            found = Axe().run(page, OWN_MARKUP).response["violations"]
+            assert [f for f in found if f["impact"] in ("serious", "critical")] == []
+            page.evaluate("document.body.classList.toggle('dark')")
+        page.set_viewport_size({"width": 390, "height": 800})
+        page.wait_for_function("document.documentElement.scrollWidth <= 390")

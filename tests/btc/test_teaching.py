@@ -1,0 +1,57 @@
+import shutil
+
+import numpy as np
+import pytest
+
+import btc
+from btc.model import bundled_models, load_model, model_folder
+from btc.preprocessing import normalize
+from btc.reading import read_scan
+from btc.teaching.anatomy import activity, blocks_of, convolution_costs
+from btc.teaching.examples import load_examples
+from btc.teaching.experiment import Experiment, paint_over
+from btc.teaching.keras_network import load_network
+from btc.ui import views
+
+
+@pytest.mark.parametrize("name", bundled_models())
+def test_the_models_own_settings_give_the_first_tabs_answer(name, tumor_file):
+    model, scan = load_model(name), read_scan(tumor_file)
+    crop = model.card.preprocessing.crop
+    expected = btc.analyze(tumor_file, name).probabilities
+    assert Experiment(crop).run(scan, model).probabilities == expected
+    assert Experiment(crop, normalize=False).run(scan, model).probabilities != expected
+
+
+def test_paint_changes_nothing_beyond_the_brush(tumor_pixels):
+    rows, columns = np.nonzero(paint_over(tumor_pixels, [(140 / 256, 105 / 256)]) != tumor_pixels)
+    assert len(rows) > 200
+    assert np.hypot(columns - 140, rows - 105).max() < 13
+
+
+@pytest.mark.parametrize("name", ["focus", "cerevian-paper", "sepse-paper"])
+def test_the_blocks_add_up_to_the_network(name, tumor_file):
+    analysis, network = btc.analyze(tumor_file, name), load_network(model_folder(name))
+    card = analysis.model.card
+    blocks = blocks_of(network, card.explained_layer)
+    assert sum(block.parameters for block in blocks) == card.parameters
+    assert sum(block.multiply_adds for block in blocks) == card.multiply_adds
+    seen = activity(network, blocks, normalize(analysis.prepared.pixels))
+    assert [one.features.shape for one in seen] == [block.shape for block in blocks]
+
+
+def test_the_saving_of_separable_convolution_by_hand():
+    layers = [(148, 3, 32), (72, 32, 64), (34, 64, 128)]
+    plain = sum(side**2 * 9 * inputs * outputs for side, inputs, outputs in layers)
+    separable = sum(side**2 * inputs * (9 + outputs) for side, inputs, outputs in layers)
+    assert convolution_costs(load_network(model_folder("sepse-paper"))) == (plain, separable, True)
+
+
+def test_a_teachers_folders_are_dealt_by_class_with_their_truth(tmp_path, tumor_file):
+    for name in "glioma/a.png", "glioma/b.png", "notumor/c.png":
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        shutil.copy(tumor_file, tmp_path / name)
+    assert [one.truth for one in load_examples(tmp_path)] == ["glioma", "notumor", "glioma"]
+    assert "True class: <b>no tumor</b>" in views.answer(btc.analyze(tumor_file), truth="notumor")
+    with pytest.raises(btc.BtcError, match="no class folders"):
+        load_examples(tmp_path / "glioma")
