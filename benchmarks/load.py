@@ -33,11 +33,11 @@ def main():
     files = [encode(p, "png") if n % 2 else dicom(p) for n, p in enumerate(slices(DISTINCT))]
     files = [content[:300] if n % 10 == 0 else content for n, content in enumerate(files)]
     with tempfile.TemporaryDirectory() as folder, serve(Path(folder)) as server:
-        expected = [
-            next(btc.analyze_batch(write(Path(folder), {"scan": content}) / "scan"))
-            | {"path": "scan"}
-            for content in files
-        ]
+        expected = []
+        for content in files:
+            (record,) = btc.analyze_batch(write(Path(folder), {"scan": content}) / "scan")
+            del record["path"]
+            expected.append(record | {"file": "scan"})
         process, memory = psutil.Process(server.pid), {}
 
         def one(number):

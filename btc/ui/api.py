@@ -23,18 +23,19 @@ def add_api(models: dict[str, Path], first: str) -> None:
     def analyze(file: FileData, model: str = first, explain: bool = False) -> Record:
         """The record of one picture, DICOM file, NIfTI volume or zipped DICOM study."""
         with _opened([file]) as found:
-            return answer_case(found.only(), _model(models, model), explain)[0]
+            return _sendable(answer_case(found.only(), _model(models, model), explain)[0])
 
     def batch(files: list[FileData], model: str = first, explain: bool = False) -> list[Record]:
         """A record for each picture, volume and series in the files."""
         with _opened(files) as found:
-            return list(predict(found.cases, _model(models, model), explain))
+            return list(map(_sendable, predict(found.cases, _model(models, model), explain)))
 
     def compare(file: FileData) -> dict[str, Any]:
         """Every model's record for one scan, and their disagreement in words."""
         with _opened([file]) as found:
             comparison = compare_case(case := found.only(), models.values())
-            return {"summary": comparison.summary, "records": comparison.records(case)}
+        records = list(map(_sendable, comparison.records(case)))
+        return {"summary": comparison.summary, "records": records}
 
     def report(file: FileData, model: str = first) -> FileData:
         """The one-page PDF for one scan."""
@@ -57,6 +58,11 @@ def _opened(files: Any) -> Iterator[Found]:
         raise gr.Error(str(error), print_exception=False) from None
     finally:
         claim.release()
+
+
+def _sendable(record: Record) -> Record:
+    """`gradio_client` takes anything with a "path" for a file, and tries to download it."""
+    return {"file" if key == "path" else key: value for key, value in record.items()}
 
 
 def _model(models: dict[str, Path], name: str) -> Model:

@@ -30,7 +30,8 @@ def example(language, server):
 
 def cli_record(path):
     (record,) = btc.analyze_batch(path, explain=True)
-    return json.loads(json.dumps(record)) | {"path": path.name}
+    del record["path"]
+    return json.loads(json.dumps(record)) | {"file": path.name}
 
 
 @pytest.fixture(scope="module")
@@ -79,7 +80,7 @@ def test_a_password_guards_the_page_the_uploads_and_the_api(tmp_path, tumor_file
         for route, body in ("config", None), ("gradio_api/upload", b""):
             with pytest.raises(HTTPError, match="401"):
                 urlopen(Request(server.url + route, body))
-        with pytest.raises(ValueError, match="Invalid credentials"):
+        with pytest.raises(ValueError, match="Could not login"):
             Client(server.url, auth=("ward", "wrong"), analytics_enabled=False)
         client = Client(server.url, auth=("ward", "pässword"), analytics_enabled=False)
         assert client.predict(handle_file(tumor_file), api_name="/analyze")["status"] == "ok"
