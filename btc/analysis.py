@@ -1,5 +1,6 @@
 """The one analysis that the page, the API, the command line, Python and evaluation share."""
 
+import math
 import threading
 from dataclasses import dataclass, field, replace
 
@@ -151,9 +152,10 @@ def _finding(one: Slice, model: Model) -> Finding | ScanError | None:
     except ScanError as error:
         return type(error)(*error.args)  # Without the traceback, which holds the pixels.
     analysis = analyze_scan(scan, model)
-    if analysis.probabilities is None:
+    if analysis.probabilities is None or analysis.prepared is None:
         return None
     types = {k: p for k, p in analysis.probabilities.items() if k != model.card.clear_class}
     peak = analysis.explained(likeliest(types)).peak
     height, width = scan.pixels.shape
-    return Finding(analysis.probabilities, peak and (peak[0] / width, peak[1] / height))
+    area = math.prod(analysis.prepared.box.size) / scan.pixels.size
+    return Finding(analysis.probabilities, peak and (peak[0] / width, peak[1] / height), area)

@@ -14,10 +14,14 @@ SAME_PLACE = 0.12
 
 
 class Finding(NamedTuple):
-    """`place` is the peak of the slice's likeliest tumor, as shares of its width and height."""
+    """`place` is the peak of the slice's likeliest tumor, and `area` the size of the head's box.
+
+    Both are in shares of the slice.
+    """
 
     probabilities: dict[str, float]
     place: tuple[float, float] | None
+    area: float
 
 
 @dataclass(frozen=True, eq=False)

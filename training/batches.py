@@ -26,19 +26,24 @@ class Batcher:
     classes: Classes
     map_size: int | None
 
-    def stack(self, examples: list[Example]) -> Batch:
+    def stack(self, examples: list[Example], hard: bool = False) -> Batch:
         targets = {"logits": np.stack([self.classes.allowed(e.label) for e in examples])}
         if self.map_size:
             targets["outline"] = np.stack([self._outline(e, self.map_size) for e in examples])
+            if self.recipe.fitting.spot_weight:
+                unknown = np.full_like(targets["outline"], -1)
+                targets["spot"] = targets["outline"] if hard else unknown
         return normalize(np.stack([example.pixels for example in examples])), targets
 
     def epoch(self, examples: list[Example], number: int) -> Iterator[Batch]:
         """Augmented batches that depend on the seed and `number` alone, made one step ahead."""
         rng = np.random.default_rng([self.recipe.seed, number])
-        augment = Augmenter(self.recipe.augmentation, self.classes, examples)
+        hard, settings = number + 1 >= self.recipe.fitting.hard_from, self.recipe.augmentation
+        settings = settings if hard else settings.model_copy(update={"erase": 0})
+        augment = Augmenter(settings, self.classes, examples)
         steps, size = epoch_shape(self.recipe, len(examples))
         order = self._draw(examples, rng)[: steps * size].reshape(steps, size)
-        batches = (self.stack([augment(examples[i], rng) for i in rows]) for rows in order)
+        batches = (self.stack([augment(examples[i], rng) for i in rows], hard) for rows in order)
         with ThreadPoolExecutor(1) as pool:
             ahead = pool.submit(next, batches, None)
             while (batch := ahead.result()) is not None:

@@ -45,6 +45,7 @@ class Augmentation(Schema):
     any_contrast: Chance = 0
     spots: Chance = 0
     healthy_half: Chance = 0
+    erase: Chance = 0
     repaint: Chance = 0
     enhance: Chance = 0
     grow_glioma: Chance = 0
@@ -64,6 +65,8 @@ class Fitting(Schema):
     label_smoothing: Chance = 0
     outline_layer: str | None = None
     outline_weight: float = Field(1, gt=0)
+    spot_weight: float = Field(0, ge=0)
+    hard_from: int = Field(1, ge=1)
     pretrained: str | None = None
     frozen_through: str | None = None
     keep: Literal["best", "last"] = "best"

@@ -7,7 +7,7 @@ import keras
 
 from btc.errors import BtcError
 from btc.networks import build_network
-from training.losses import accuracy, class_loss, outline_loss
+from training.losses import accuracy, class_loss, outline_loss, spot_loss
 from training.pretrained import load_pretrained
 from training.recipe import Fitting, Recipe
 
@@ -44,6 +44,9 @@ def build_trainable(
             features = keras.layers.Conv2D(1, 1, name="outline")(features)
         outputs["outline"], weights["outline"] = features, fitting.outline_weight
         losses["outline"] = partial(outline_loss)
+        if fitting.spot_weight:
+            outputs["spot"] = keras.layers.Identity(name="spot")(features)
+            losses["spot"], weights["spot"] = partial(spot_loss), fitting.spot_weight
 
     model = keras.Model(network.input, outputs)
     model.compile(_optimizer(fitting, steps), losses, weights, metrics={"logits": [accuracy]})

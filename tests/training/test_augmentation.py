@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from training.augmentation import Augmenter, tumors
+from training.augmentation.erasing import erase
 from training.examples import Example
 from training.labels import Classes
-from training.losses import class_loss, outline_loss
+from training.losses import class_loss, outline_loss, spot_loss
 from training.recipe import Augmentation, load_recipe
 
 CLASSES = Classes(["glioma", "meningioma", "notumor"], "notumor")
@@ -67,3 +68,25 @@ def test_an_unknown_outline_costs_nothing():
     outlines = np.array([-1, 0, 1], "f").reshape(3, 1, 1, 1)
     unknown, wrong, right = outline_loss(outlines, np.full((3, 1, 1, 1), 9, "f"))
     assert unknown == 0 < right < 0.01 < wrong
+
+
+def test_the_spot_loss_charges_one_stray_cell_and_one_missed_tumor():
+    outline = np.zeros((4, 12, 12, 1), "f")
+    outline[:, 2, 2], outline[3] = 1, -1
+    logits = np.where(outline > 0, 9, -9).astype("f")
+    logits[0, 3, 4] = 9  # Beside the tumor, as edema is.
+    logits[1, 10, 10] = 9
+    logits[2, 2, 2] = -9
+    logits[3] = 9  # No outline is known.
+    np.testing.assert_allclose(spot_loss(outline, logits), [0, 9, 9, 0], atol=0.01)
+
+
+def test_only_a_small_tumor_outside_the_brain_is_erased_to_a_healthy_slice(tumor_pixels):
+    outline = cv2.circle(np.zeros_like(tumor_pixels), (140, 105), 18, 255, -1)
+    rng = np.random.default_rng(0)
+    erased = erase(Example(tumor_pixels, "meningioma", outline), "notumor", rng)
+    assert (erased.label, erased.outline) == ("notumor", None)
+    assert erased.pixels[outline > 0].mean() < 0.8 * tumor_pixels[outline > 0].mean()
+    kept = erase(Example(tumor_pixels, "glioma", outline), "notumor", rng)
+    assert kept.label == "glioma"
+    assert np.array_equal(kept.pixels[outline > 0], tumor_pixels[outline > 0])

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from training.augmentation import appearance, geometry, sequences, tumors
+from training.augmentation import appearance, erasing, geometry, sequences, tumors
 from training.examples import Example
 from training.labels import NOT_BRAIN_MRI, Classes
 from training.recipe import Augmentation
@@ -65,6 +65,11 @@ class Augmenter:
                 example = tumors.repaint(example, rng)
             elif drawn(self.settings.enhance):
                 example = tumors.enhance(example, rng)
+        if tumors.is_outlined(example):
+            if drawn(self.settings.erase):
+                example = erasing.erase(example, clear, rng)
+            elif drawn(self.settings.erase):
+                example = erasing.add_decoy(example, rng)
         if example.label == clear and self.donors:
             if drawn(self.settings.grow_glioma):
                 return tumors.grow_glioma(example, rng)

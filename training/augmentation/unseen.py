@@ -1,4 +1,4 @@
-"""Changes that no recipe trains on. A model must be unsure about these without having met them."""
+"""Faults that no recipe trains on. A model must be unsure about these without having met them."""
 
 from dataclasses import replace
 
