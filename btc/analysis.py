@@ -1,6 +1,5 @@
 """The one analysis that the page, the API, the command line, Python and evaluation share."""
 
-import math
 import threading
 from dataclasses import dataclass, field, replace
 
@@ -14,7 +13,7 @@ from btc.parallel import CORES, ordered_map
 from btc.preprocessing import Point, Prepared, normalize, prepare
 from btc.reading import Case, ScanSource, find_case
 from btc.scan import Floats, Scan, Slice, Stack
-from btc.study import Finding, Study, judge
+from btc.study import Probabilities, Study, judge
 
 PART_SEEN = "The picture has several parts, such as slices side by side. The model saw the largest."
 
@@ -96,7 +95,7 @@ def analyze_scan(scan: Scan, model: Model) -> Analysis:
     if card.checks_scope and is_refused(scan, prepared):
         return Analysis(model, "out_of_scope", REFUSAL, scan)
     probabilities, maps = _run(prepared, model)
-    answer = decide(probabilities, card, complete=not prepared.has_rivals)
+    answer = decide(probabilities, card, may_clear=not prepared.has_rivals)
     notes = (PART_SEEN,) * prepared.has_rivals
     return Analysis(model, *answer, scan, prepared, probabilities, maps, notes=notes)
 
@@ -140,22 +139,16 @@ def _analyze_study(stack: Stack, model: Model) -> Analysis:
     scan = stack.slices[study.key_slice].read()
     if probabilities is None:
         return Analysis(model, "out_of_scope", REFUSAL, scan, notes=notes)
-    status, message = decide(probabilities, model.card, "these slices", complete=not damaged)
+    # A tumor thinner than the rule's run shows in a slice or two, and must not be cleared.
+    suspects = any(chance and chance >= model.card.thresholds.firm for chance in study.curve)
+    status, message = decide(probabilities, model.card, "these slices", not (damaged or suspects))
     answer = replace(analyze_scan(scan, model), status=status, message=message)
     return replace(answer, probabilities=probabilities, study=study, notes=notes)
 
 
-def _finding(one: Slice, model: Model) -> Finding | ScanError | None:
+def _finding(one: Slice, model: Model) -> Probabilities | ScanError | None:
     """All that a study keeps of a slice. None is a refusal."""
     try:
-        scan = one.read()
+        return analyze_scan(one.read(), model).probabilities
     except ScanError as error:
         return type(error)(*error.args)  # Without the traceback, which holds the pixels.
-    analysis = analyze_scan(scan, model)
-    if analysis.probabilities is None or analysis.prepared is None:
-        return None
-    types = {k: p for k, p in analysis.probabilities.items() if k != model.card.clear_class}
-    peak = analysis.explained(likeliest(types)).peak
-    height, width = scan.pixels.shape
-    area = math.prod(analysis.prepared.box.size) / scan.pixels.size
-    return Finding(analysis.probabilities, peak and (peak[0] / width, peak[1] / height), area)

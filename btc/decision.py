@@ -41,14 +41,14 @@ def calibrate(logits: Floats, calibration: Calibration, has_clear_class: bool) -
 
 
 def decide(
-    probabilities: dict[str, float], card: Card, where: str = "this slice", complete: bool = True
+    probabilities: dict[str, float], card: Card, where: str = "this slice", may_clear: bool = True
 ) -> Answer:
-    """Say how far the likeliest class can be relied on. Only a `complete` scan can be cleared."""
+    """Say how far the likeliest class can be relied on. A firm "no tumor" needs `may_clear`."""
     label = likeliest(probabilities)
     chance = probabilities[label]
     share = f"({percent(chance)})"
     if label == card.clear_class:
-        if complete and chance >= card.thresholds.clear:
+        if may_clear and chance >= card.thresholds.clear:
             return Answer("ok", f"The model sees no tumor in {where} {share}.")
         return Answer("uncertain", f"The model leans to no tumor {share}, but cannot rule one out.")
 

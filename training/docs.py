@@ -7,7 +7,8 @@ import re
 from collections.abc import Callable, Sequence
 
 from btc.card import Card
-from btc.figures import FIGURE_TITLES, STORY_SETS, figure_text, set_figures
+from btc.errors import BtcError
+from btc.figures import FIGURE_TITLES, STORY_SETS, figure_text, pointing_rows, set_figures
 from btc.model import DEFAULT_MODEL, SCOPE_MODEL, bundled_models, model_folder, read_card
 from training.tables import markdown_table
 
@@ -108,6 +109,14 @@ def _confusion() -> Table:
     return ["Truth \\ answer", *card.classes, "refused"], [[c, *map(str, row)] for c, row in rows]
 
 
+def _pointing() -> Table:
+    pointing = _card(DEFAULT_MODEL).pointing
+    if pointing is None:
+        raise BtcError(f"First run: btc-train explanations {DEFAULT_MODEL} --data DATA --save")
+    header, *rows = pointing_rows(pointing)
+    return header, rows
+
+
 def _refusals() -> Table:
     metrics = _card(SCOPE_MODEL).metrics
     return ["Set", "Kind", "Refused"], [
@@ -151,6 +160,7 @@ TABLES: dict[str, Callable[[], Table]] = {
     "other-hospitals": lambda: _comparison("outside"),
     "by-source": _by_source,
     "confusion": _confusion,
+    "pointing": _pointing,
     "refusals": _refusals,
     "models": _models,
     "data": _data,

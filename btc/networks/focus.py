@@ -56,7 +56,8 @@ class Evidence(layers.Layer):  # type: ignore[misc]
 
     def call(self, tumor_map: KerasTensor, votes: KerasTensor) -> KerasTensor:
         # Squared probabilities, so that a small tumor outweighs hundreds of nearly clear cells.
-        log_weights = 2 * ops.log_sigmoid(tumor_map)
+        # LiteRT's own log-sigmoid overflows on extreme input.
+        log_weights = 2 * (ops.minimum(tumor_map, 0) - ops.log(1 + ops.exp(-ops.abs(tumor_map))))
         weights = ops.exp(log_weights - ops.logsumexp(log_weights, axis=(1, 2), keepdims=True))
         return weights * ops.concatenate([tumor_map - FAINT, votes], axis=-1)
 

@@ -20,7 +20,9 @@ def test_the_models_own_settings_give_the_first_tabs_answer(name, tumor_file):
     crop = model.card.preprocessing.crop
     expected = btc.analyze(tumor_file, name).probabilities
     assert Experiment(crop).run(scan, model).probabilities == expected
-    assert Experiment(crop, normalize=False).run(scan, model).probabilities != expected
+    undivided = Experiment(crop, normalize=False).run(scan, model).probabilities
+    assert undivided != expected
+    assert sum(undivided.values()) == pytest.approx(1, abs=0.01)
 
 
 def test_paint_changes_nothing_beyond_the_brush(tumor_pixels):

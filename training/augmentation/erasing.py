@@ -38,7 +38,7 @@ def add_decoy(example: Example, rng: np.random.Generator) -> Example:
 
 
 def _heal(image: Pixels, region: Pixels, rng: np.random.Generator) -> Pixels:
-    """Fill the region from its rim, no brighter than brain, with the fine grain of another place."""
+    """Fill the region from its rim, no brighter than brain, with the grain of another place."""
     wider = cv2.dilate(region, np.ones((5, 5), np.uint8))
     smooth = np.minimum(
         cv2.inpaint(image, wider, 2, cv2.INPAINT_TELEA), brain_level(image, head_depth(image))

@@ -1,0 +1,89 @@
+import csv
+import json
+
+import numpy as np
+import pytest
+
+import btc
+from btc.model import load_model
+from btc.reading import find_case, read_scan
+from btc.scan import Stack
+from btc.study import judge
+from tests.writers import series, write
+
+SLICES = {
+    ".": [0.01, 0, 0, 0.99],
+    "g": [0.7, 0.2, 0, 0.1],
+    "G": [0.9, 0.1, 0, 0],
+    "M": [0, 1, 0, 0],
+}
+
+
+def judged(pattern):
+    """A letter a slice: one of `SLICES`, x for a refusal, or a space for a blank one."""
+    card = load_model().card
+    findings = {
+        index: dict(zip(card.classes, SLICES[kind], strict=True)) if kind in SLICES else None
+        for index, kind in enumerate(pattern)
+        if kind != " "
+    }
+    return judge(Stack(pattern), findings, card)
+
+
+def test_neighbors_must_agree():
+    assert judged("..M...M...G.")[1]["notumor"] == pytest.approx(0.99)
+    study, chances = judged(" x.M..gG.... ")
+    assert list(chances.values()) == pytest.approx([0.9 * 16 / 19, 0.9 * 3 / 19, 0, 0.1])
+    assert study.key_slice == 7
+    assert study.curve[:4] == [None, None, pytest.approx(0.01), 1]
+
+
+def test_thinner_slices_need_a_longer_run():
+    assert judged("GG" + "." * 38)[1]["notumor"] > 0.9
+    assert judged("GGGG" + "." * 36)[1]["glioma"] > 0.8
+
+
+def test_a_stack_that_is_mostly_refused_is_out_of_scope():
+    assert judged("xxxxGGxxxx")[1] is None
+
+
+def test_a_study_with_a_suspect_or_damaged_slice_is_not_cleared(
+    tmp_path, tumor_pixels, healthy_file
+):
+    healthy = [read_scan(healthy_file).pixels] * 4
+    assert btc.analyze(write(tmp_path / "a", series(healthy))).status == "ok"
+    suspect = btc.analyze(write(tmp_path / "b", series([*healthy, tumor_pixels])))
+    files = series(healthy)
+    files["s/IM0"] = files["s/IM0"][:-999]
+    damaged = btc.analyze(write(tmp_path / "c", files))
+    assert {(one.status, one.label) for one in (suspect, damaged)} == {("uncertain", "notumor")}
+    assert damaged.notes == ("1 of 4 slices cannot be read.",)
+
+
+def test_real_studies_get_their_answers(data):
+    folder = data / "outside/studies"
+    with (folder / "manifest.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    right = sum(btc.analyze(folder / row["path"]).label == row["label"] for row in rows)
+    assert (len(rows), right >= 10) == (11, True)
+
+
+def test_the_clinical_files_get_their_answers_and_name_nobody(data, capfd):
+    folder = data / "clinical_files"
+    records = {r["path"].removeprefix(f"{folder}/"): r for r in btc.analyze_batch(folder)}
+    assert "CANARY" not in json.dumps(records) + "".join(capfd.readouterr())
+    assert all(record["status"] != "error" for record in records.values())
+    glioblastoma = records["nifti/glioblastoma.nii.gz"]
+    assert (glioblastoma["label"], glioblastoma["slice_axis"]) == ("glioma", 2)
+    assert 3 <= glioblastoma["key_slice"] <= 9
+    for name in "nifti/healthy_2mm.nii.gz", "sagittal_t1_series":
+        assert records[name]["label"] == "notumor"
+    schwannoma = records["schwannoma_series"]
+    assert (schwannoma["status"], schwannoma["label"]) != ("ok", "notumor")
+
+
+def test_the_schwannoma_is_on_the_right_of_the_screen_which_is_the_patients_left(data):
+    scan = find_case(data / "clinical_files/schwannoma_series").load().slices[1].read()
+    assert (scan.sides.right, scan.sides.top) == ("L", "A")
+    beside_the_pons = scan.pixels[275:295, 302:322]
+    assert beside_the_pons.mean() > 1.3 * np.fliplr(scan.pixels)[275:295, 302:322].mean()
