@@ -46,8 +46,10 @@ def explain(
     name: str, network: "keras.Model", layer: str, images: Floats, classes: list[int]
 ) -> Floats:
     """One map an image, for its entry in `classes`. Not normalized: an empty map stays empty."""
+    import keras
     from tf_keras_vis.utils.scores import CategoricalScore
 
+    keras.config.disable_interactive_logging()  # Score-CAM would print progress bars.
     method = METHODS[name]
     explainer = getattr(importlib.import_module(f"tf_keras_vis.{method.module}"), method.class_name)
     options = method.options | {"normalize_map": False}

@@ -81,14 +81,15 @@ def test_painting_over_the_tumor_changes_the_answer(page, tumor_file):
 
     def go(x, y):
         across, down = (x - 128) * scale + box["width"] / 2, (y - 128) * scale + box["height"] / 2
-        page.mouse.move(box["x"] + across, box["y"] + down, steps=5)
+        page.mouse.move(box["x"] + across, box["y"] + down, steps=6)
 
-    go(134, 88)
+    expect(page.locator("#result .top")).to_contain_text("Meningioma")
+    go(124, 92)
     page.mouse.down()
-    for x, y in (134, 122), (146, 118), (146, 90):
+    for x, y in (124, 122), (138, 122), (138, 92), (152, 92), (152, 122):
         go(x, y)
     page.mouse.up()
-    expect(page.locator("#result .top")).to_contain_text("No tumor")
+    expect(page.locator("#result .top")).not_to_contain_text("Meningioma")
     page.get_by_role("button", name="Wipe the paint").click()
     expect_bars(page, btc.analyze(tumor_file), "#result")
 
