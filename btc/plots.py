@@ -37,22 +37,25 @@ def story(cards: dict[str, Card], where: str) -> Figure:
     """Each model's accuracy on one of `STORY_SETS`, with its interval."""
     figure = Figure((PANEL[0], 0.9 + 0.42 * len(cards)), layout="constrained")
     axes = figure.subplots()
+    counts = set()
     for row, card in enumerate(cards.values()):
         result = set_figures(card, where).get("accuracy")
         if result is None:
             axes.text(0.02, row, "no fair figure", va="center", color="dimgrey")
             continue
+        counts.add(str(result.n))
         spread = [[max(0, result.value - result.low)], [max(0, result.high - result.value)]]
         color, hatch = ("#fcd34d", "//") if card.caution else ("#7dd3fc", "")
         axes.barh(
             row, result.value, xerr=spread, color=color, hatch=hatch, edgecolor="white", capsize=3
         )
-        axes.text(
-            0.02, row, f"{result.value:.1%}, n = {result.n}", va="center", weight="bold", size=9
-        )
+        axes.text(0.02, row, f"{result.value:.1%}", va="center", weight="bold", size=9)
     axes.set_yticks(range(len(cards)), list(cards), parse_math=False)
     axes.set(
-        xlim=(0, 1), ylim=(len(cards) - 0.5, -0.5), xlabel="right class", title=STORY_SETS[where]
+        xlim=(0, 1),
+        ylim=(len(cards) - 0.5, -0.5),
+        xlabel=f"right class, n = {' or '.join(sorted(counts)) or 0}",
+        title=STORY_SETS[where],
     )
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     return figure

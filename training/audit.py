@@ -85,7 +85,13 @@ def audit(samples: list[Sample], by_fold: bool = False) -> Audit:
             looked_up += int((known_labels[nearest] == labels[rows][asked]).sum())
 
     same_group = np.isin(groups, groups[~is_test])
-    leaks = (int(hits[is_test].sum()) for hits in (copied, same_group, copied | same_group))
     return Audit(
-        split, len(known), int(is_test.sum()), *leaks, looked_up=looked_up, conflicts=conflicts
+        split=split,
+        training=len(known),
+        test=int(is_test.sum()),
+        copied=int(copied[is_test].sum()),
+        same_group=int(same_group[is_test].sum()),
+        leaked=int((copied | same_group)[is_test].sum()),
+        looked_up=looked_up,
+        conflicts=conflicts,
     )

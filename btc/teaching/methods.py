@@ -52,7 +52,7 @@ def explain(
     keras.config.disable_interactive_logging()  # Score-CAM would print progress bars.
     method = METHODS[name]
     explainer = getattr(importlib.import_module(f"tf_keras_vis.{method.module}"), method.class_name)
-    options = method.options | {"normalize_map": False}
+    options: dict[str, Any] = method.options | {"normalize_map": False}
     if method.module != "saliency":
         options = method.options | {
             "penultimate_layer": layer,

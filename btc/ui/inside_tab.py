@@ -16,7 +16,7 @@ from btc.ui.desk import PRIVATE, Desk
 from btc.ui.markup import panel
 
 # Keras runs outside the analysis's own limits, so a whole class at once must take turns.
-# `compare` checks the layer and class itself, since Gradio may have been made to forget them.
+# `draw_maps` checks the layer and class itself, since Gradio may have been made to forget them.
 KERAS = PRIVATE | {"concurrency_limit": 4, "preprocess": False}
 
 
@@ -52,7 +52,7 @@ def add_inside_tab(desk: Desk, tab: gr.Tab) -> None:
             uuid.uuid4(),
         )
 
-    def compare(
+    def draw_maps(
         name: str, at: str, of: str, asked: list[str], request: gr.Request
     ) -> Iterator[str]:
         network, classes = load_network(desk.folders[name]), desk.cards[name].classes
@@ -71,7 +71,7 @@ def add_inside_tab(desk: Desk, tab: gr.Tab) -> None:
     gr.on([tab.select, model.change], open_up, model, [blocks, layer, label, slow, opened], **KERAS)
     gr.on(
         [opened.change, layer.input, label.input, slow.input],
-        compare,
+        draw_maps,
         [model, layer, label, slow],
         maps,
         **KERAS,

@@ -26,7 +26,7 @@ def add_pipeline_tab(desk: Desk, tab: gr.Tab) -> None:
         with gr.Column(scale=2, min_width=230, elem_classes="pinned"):
             model = desk.model_choice("Pipeline's model")
             with gr.Group():
-                settings = [
+                settings: list[Any] = [
                     gr.Slider(1, 15, first[0], step=2, label="Blur", buttons=[]),
                     gr.Slider(0, 255, first[1], step=1, label="Threshold", buttons=[]),
                     gr.Slider(0, 10, first[2], step=1, label="Erosions", buttons=[]),
