@@ -68,6 +68,8 @@
     hover(false);
     open(event, event.dataTransfer);
   });
+  // A large upload takes a while, and the last answer must not pass for its own.
+  on("change", "#inputs [type=file]", (_, chosen) => chosen.files.length && btc.wait(), true);
   on("click", ".screen.empty", () => input().click());
 
   // The viewer. The pan is a share of the picture, and stops at its edges.

@@ -1,6 +1,7 @@
 """One analysis beside the usual recipe, a cold start, and the cost of the page's other work."""
 
 import io
+import os
 import statistics
 import subprocess
 import sys
@@ -63,7 +64,9 @@ def pipeline_tab(scan):
 
 
 def python(*arguments):
-    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+    """With bytecode cached, as after `pip install`. Compiling would flatter the smaller import."""
+    settings = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+    subprocess.run([sys.executable, *arguments], check=True, capture_output=True, env=settings)
 
 
 def compare(title, baseline, candidate, rounds=ROUNDS):

@@ -22,7 +22,7 @@ def export_graph(network: keras.Model, explained_layer: str) -> bytes:
     Its weights are stored in half precision.
     """
     explained = network.get_layer(explained_layer)
-    trunk = keras.Model(network.input, explained.output)
+    trunk = keras.Model(network.input, explained.output, name="trunk")
     head = network.layers[network.layers.index(explained) + 1 :]
     class_count = network.output_shape[-1]
 

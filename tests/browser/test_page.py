@@ -84,7 +84,7 @@ def test_the_controls_take_effect_at_once(page, tumor_file):
     choose_model(page, "sepse-paper")
     expect_bars(page, btc.analyze(tumor_file, "sepse-paper"))
     expect(page.locator("#strip li")).to_contain_text(["Grey", "Input"])
-    expect(page.locator(".caution")).to_contain_text("Unreliable")
+    expect(page.locator("#answer .caution")).to_contain_text("Unreliable")
 
 
 @pytest.mark.parametrize("kind", ["drop", "paste"])
