@@ -13,15 +13,10 @@ from btc.parallel import ordered_map
 from btc.preprocessing import resize
 from btc.reading import read_scan
 from btc.scan import Pixels
+from btc.teaching.experiment import turn
 from training.dataset import Sample
 from training.examples import read_outline, read_sample
 from training.labels import NOT_BRAIN_MRI
-
-
-def _turn(image: Pixels) -> Pixels:
-    height, width = image.shape
-    matrix = cv2.getRotationMatrix2D((width / 2, height / 2), 10, 1)
-    return np.asarray(cv2.warpAffine(image, matrix, (width, height)))
 
 
 def _compress(image: Pixels) -> Pixels:
@@ -31,7 +26,7 @@ def _compress(image: Pixels) -> Pixels:
 
 CHANGES: dict[str, Callable[[Pixels], Pixels]] = {
     "mirror": lambda image: image[:, ::-1].copy(),
-    "turn": _turn,
+    "turn": lambda image: turn(image, 10),
     "dim": lambda image: image // 2,
     "jpeg": _compress,
     "shrink": lambda image: resize(image, (max(16, image.shape[1] // 2), max(16, len(image) // 2))),

@@ -67,7 +67,8 @@ def _sort_out(listing: Iterable[File], path: str) -> Found:
         # Word files and Java programs are zips too.
         elif kind == "zip" and file.name.lower().endswith(".zip") and not in_viewer:
             inside = find_cases(file)
-            cases, skipped = cases + inside.cases, skipped + inside.skipped
+            cases += inside.cases
+            skipped += inside.skipped
         else:
             skipped += 1
 

@@ -41,9 +41,9 @@ def _add_noise(pixels: Pixels) -> Pixels:
     return np.asarray(cv2.convertScaleAbs(pixels + noise))
 
 
-def _turn(pixels: Pixels) -> Pixels:
+def turn(pixels: Pixels, degrees: float = TURN_DEGREES) -> Pixels:
     height, width = pixels.shape
-    matrix = cv2.getRotationMatrix2D((width / 2, height / 2), TURN_DEGREES, 1)
+    matrix = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, 1)
     return np.asarray(cv2.warpAffine(pixels, matrix, (width, height)))
 
 
@@ -53,7 +53,7 @@ TROUBLES: dict[str, Callable[[Pixels], Pixels]] = {
     "White border": _frame,
     "Text label": _label,
     "Noise": _add_noise,
-    "Rotation": _turn,
+    "Rotation": turn,
     "Mirror": lambda pixels: pixels[:, ::-1].copy(),
 }
 
