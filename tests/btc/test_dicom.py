@@ -179,6 +179,11 @@ def test_an_identity_typed_into_the_description_is_taken_out(tmp_path, pixels):
     assert "T2 scan. The models are weaker" in case.load().notes[0]
 
 
+def test_a_long_description_is_not_cut_in_the_middle_of_a_name(tmp_path, pixels):
+    write(tmp_path, {"a": dicom(pixels, SeriesDescription="x" * 59 + " CANARY")})
+    assert find_case(tmp_path / "a").series == "x" * 59 + " …"
+
+
 @pytest.mark.parametrize(
     ("facts", "expected"),
     [

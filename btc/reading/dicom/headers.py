@@ -126,7 +126,7 @@ def _numbers(dataset: Dataset, name: str, count: int, frame: int = 0) -> NDArray
 
 def _without_identity(text: str, dataset: Dataset) -> str:
     """People type names, numbers and dates into free text, so take those out."""
-    text = text[:MAX_TEXT]
+    text = text[: 4 * MAX_TEXT]  # Cut for good only at the end, or half a name would be left.
     values = [str(dataset.get(name) or "")[: 4 * MAX_TEXT] for name in IDENTITY]
     parts = {
         part for value in values for part in (value, *re.findall(r"[^\W_]{2,}", value)) if part
@@ -136,4 +136,4 @@ def _without_identity(text: str, dataset: Dataset) -> str:
         pattern = re.escape(part) if len(part) > 3 else rf"(?<![^\W_]){re.escape(part)}(?![^\W_])"
         text = re.sub(pattern, "…", text, flags=re.IGNORECASE)
     text = re.sub(r"\d{6,}|\d{1,4}([-./])\d{1,2}\1\d{2,4}", "…", text)
-    return "".join(filter(str.isprintable, text)).strip()
+    return "".join(filter(str.isprintable, text[:MAX_TEXT])).strip()
