@@ -1,13 +1,8 @@
 """Inputs made from the bundled examples, so that the benchmarks need no data."""
 
-import platform
-import re
-from pathlib import Path
-
 import cv2
 import numpy as np
 
-from btc.parallel import CORES
 from btc.reading import read_scan
 from btc.resources import ASSETS
 
@@ -21,9 +16,3 @@ def slices(count, side=256):
         turn = cv2.getRotationMatrix2D((side / 2, side / 2), rng.uniform(-8, 8), 1)
         noise = rng.integers(0, 4, pixels.shape, np.uint8)
         yield cv2.add(cv2.warpAffine(pixels, turn, (side, side)), noise)
-
-
-def processor():
-    info = Path("/proc/cpuinfo")
-    named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
-    return f"{named[1] if named else platform.processor()}, {CORES} cores"

@@ -10,8 +10,9 @@ import httpx
 import psutil
 
 import btc
-from benchmarks.inputs import processor, slices
+from benchmarks.inputs import slices
 from btc.drawing import encode
+from btc.parallel import processor
 from btc.ui.uploads import GRACE_SECONDS, SWEEP_SECONDS
 from tests.servers import serve
 from tests.writers import dicom, write

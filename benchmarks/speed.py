@@ -16,9 +16,10 @@ from matplotlib import pyplot
 from PIL import Image
 
 import btc
-from benchmarks.inputs import processor, slices
+from benchmarks.inputs import slices
 from btc.drawing import encode, overlay
 from btc.model import load_model, model_folder
+from btc.parallel import processor
 from btc.reading import read_scan
 from btc.teaching.experiment import Experiment
 from btc.teaching.keras_network import load_network

@@ -10,7 +10,8 @@ from pathlib import Path
 import nibabel
 import numpy as np
 
-from benchmarks.inputs import processor, slices
+from benchmarks.inputs import slices
+from btc.parallel import processor
 from tests.writers import dicom, series, volume, zipped
 from training.tables import markdown_table
 

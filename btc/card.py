@@ -96,6 +96,7 @@ class Card(Schema):
     data: list[Source]
     recipe: dict[str, Any]
     seed: int
+    fingerprint: str = ""
     history: list[dict[str, float]]
     kept_epoch: int
     metrics: dict[str, Scores] = {}

@@ -19,3 +19,7 @@ class NotMriError(ScanError):
 
 class ModelError(BtcError):
     """A model name or folder cannot be loaded."""
+
+
+class UnavailableError(ModelError):
+    """A library's network cannot be downloaded or built."""

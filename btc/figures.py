@@ -5,6 +5,7 @@ from btc.card import Card, Figure, Pointing
 SET_TITLES = {
     "validation": "Validation",
     "papers": "The papers' test half",
+    "slices": "A tenth of the slices",
     "patients": "Test fold",
     "outside": "Other hospitals",
 }

@@ -26,4 +26,10 @@ def assign_weights(network: "keras.Model", data: bytes) -> None:
 
 
 def _named_weights(network: "keras.Model") -> dict[str, "keras.Variable"]:
-    return {f"{layer.name}/{w.name}": w for layer in network.layers for w in layer.weights}
+    named: dict[str, keras.Variable] = {}
+    for layer in network.layers:
+        names: list[object] = [weight.name for weight in layer.weights]
+        if len(set(names)) < len(names):  # A library's backbone repeats them.
+            names = list(range(len(names)))
+        named |= {f"{layer.name}/{n}": w for n, w in zip(names, layer.weights, strict=True)}
+    return named

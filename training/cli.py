@@ -8,7 +8,7 @@ from btc.command import run_command
 from btc.errors import BtcError
 from btc.figures import SET_TITLES, pointing_rows
 from training.recipe import bundled_recipes, load_recipe
-from training.tables import markdown_table, scores_text
+from training.tables import markdown_table, ranking_text, scores_text
 
 MODEL_HELP = "a bundled model's name, or a model's folder"
 DATA_HELP = "a manifest.csv, a folder that holds one, or a folder with a folder per class"
@@ -24,11 +24,21 @@ def main(arguments: Sequence[str] | None = None) -> int:
     fit.add_argument("--data", type=Path, required=True, help=DATA_HELP)
     fit.add_argument("--out", type=Path, help="the model's folder (default: models/RECIPE)")
     fit.add_argument("--replace", action="store_true", help="replace the model that is in --out")
-    fit.add_argument("--work", type=Path, default="runs", help="for checkpoints (default: runs)")
-    fit.add_argument(
-        "--set", action="append", default=[], metavar="KEY=VALUE", help="as in fitting.epochs=5"
-    )
     fit.add_argument("--no-test", action="store_true", help="score on the validation set only")
+
+    compare = commands.add_parser("compare", help="train several networks, and tune the best")
+    compare.set_defaults(run=_compare)
+    compare.add_argument("contest", type=Path, nargs="?", help="a TOML file (default: the paper's)")
+    compare.add_argument("--data", type=Path, required=True, help=DATA_HELP)
+    compare.add_argument("--out", type=Path, default="models/compare", help="default: %(default)s")
+    compare.add_argument("--full", action="store_true", help="train whole networks; wants a GPU")
+    for command in fit, compare:
+        command.add_argument(
+            "--work", type=Path, default="runs", help="for checkpoints (default: runs)"
+        )
+        command.add_argument(
+            "--set", action="append", default=[], metavar="KEY=VALUE", help="as in fitting.epochs=5"
+        )
 
     evaluate = commands.add_parser("evaluate", help="score a model on labelled scans")
     evaluate.set_defaults(run=_evaluate)
@@ -80,6 +90,16 @@ def _fit(options: argparse.Namespace) -> None:
     for name, scores in card.metrics.items():
         print(f"\n{scores_text(SET_TITLES[name], scores)}")
     print(f"\nWrote {out}.")
+
+
+def _compare(options: argparse.Namespace) -> None:
+    from training.contest import BUNDLED, WINNER, load_contest, run_contest
+
+    contest = load_contest(options.contest or BUNDLED)
+    ranking = run_contest(
+        contest, options.set, options.data, options.out, options.work, options.full
+    )
+    print(f"\n{ranking_text(ranking)}\n\n{ranking.winner} won, and is in {options.out / WINNER}.")
 
 
 def _evaluate(options: argparse.Namespace) -> None:

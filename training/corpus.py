@@ -19,6 +19,7 @@ from training.splits import (
     mark_not_mri,
     papers_split,
     patient_split,
+    slice_split,
 )
 
 SOURCES = Path(__file__).parent / "sources.toml"
@@ -26,7 +27,7 @@ SOURCES = Path(__file__).parent / "sources.toml"
 
 @dataclass(frozen=True)
 class Corpus:
-    """`tests` holds the sets to score by name: `papers` or `patients`, and perhaps `outside`."""
+    """`tests` holds the sets to score by name: the split's own, and perhaps `outside`."""
 
     classes: Classes
     train: list[Sample]
@@ -37,7 +38,9 @@ class Corpus:
 def gather(recipe: Recipe, data: Path, scratch: Path) -> Corpus:
     settings = recipe.data
     folder = data_folder(data)
-    samples = read_dataset(data)
+    samples = [s for s in read_dataset(data) if settings.source in (None, s.source)]
+    if not samples:
+        raise BtcError(f"No scan of {data} is from the source {settings.source!r}.")
     split_name = settings.split
     if split_name == "papers" and not has_papers_folders(samples):
         tqdm.write("The data has no Training/ and Testing/ folders, so it is split by patient.")
@@ -45,6 +48,8 @@ def gather(recipe: Recipe, data: Path, scratch: Path) -> Corpus:
 
     if split_name == "papers":
         train, validation, test = papers_split(samples)
+    elif split_name == "slices":
+        train, validation, test = slice_split(samples)
     else:
         # Extra sources are small, so they give nothing to the test fold.
         extra = [s for name in settings.extra for s in _optional(folder, name)]

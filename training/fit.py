@@ -11,11 +11,16 @@ from training.checkpoint import Checkpoint
 from training.examples import Example
 from training.labels import Classes
 from training.recipe import Recipe
-from training.trainable import build_trainable
+from training.trainable import build_trainable, starting_network
 
 
 def fit(
-    recipe: Recipe, classes: Classes, train: list[Example], validation: list[Example], path: Path
+    recipe: Recipe,
+    classes: Classes,
+    train: list[Example],
+    validation: list[Example],
+    path: Path,
+    start: bytes | None = None,
 ) -> Checkpoint:
     """Train, saving a checkpoint at `path` after each epoch. Go on from it if it is there."""
     epochs = recipe.fitting.epochs
@@ -27,7 +32,8 @@ def fit(
         return state
 
     steps, size = epoch_shape(recipe, len(train))
-    network, model = build_trainable(recipe, len(classes.names), steps * epochs)
+    network = starting_network(recipe, len(classes.names), start)
+    model = build_trainable(network, recipe.fitting, steps * epochs)
     variables = list(chain(*(layer.variables for layer in model.layers), model.optimizer.variables))
     outline = model.output.get("outline")
     batcher = Batcher(recipe, classes, None if outline is None else outline.shape[1])
@@ -42,8 +48,8 @@ def fit(
                 seen.append(_step(model, batch, learn=True))
                 bar.update()
             held = [
-                _step(model, batcher.stack(validation[start : start + size]), learn=False)
-                for start in range(0, len(validation), size)
+                _step(model, batcher.stack(validation[first : first + size]), learn=False)
+                for first in range(0, len(validation), size)
             ]
             figures = _means(seen, "") | _means(held, "validation_")
             state.history.append(figures)

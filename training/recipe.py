@@ -9,18 +9,19 @@ from pydantic import Field, PositiveInt, ValidationError
 
 from btc.card import Task
 from btc.errors import BtcError
-from btc.networks import NetworkName
+from btc.networks import NetworkName, is_from_library
 from btc.preprocessing import Preprocessing
 from btc.schema import Schema, describe
 
 RECIPES = Path(__file__).parent / "recipes"
 
-SplitName = Literal["papers", "patients"]
+SplitName = Literal["papers", "patients", "slices"]
 Chance = Annotated[float, Field(ge=0, le=1)]
 
 
 class Data(Schema):
     split: SplitName = "patients"
+    source: str | None = None
     validation_share: float = Field(1, gt=0, le=1)
     clear_class: str = "notumor"
     extra: list[str] = []
@@ -69,6 +70,7 @@ class Fitting(Schema):
     hard_from: int = Field(1, ge=1)
     pretrained: str | None = None
     frozen_through: str | None = None
+    frozen_share: Chance = 0
     keep: Literal["best", "last"] = "best"
     calibrate: bool = False
 
@@ -86,6 +88,10 @@ class Recipe(Schema):
     augmentation: Augmentation = Augmentation()
     fitting: Fitting
 
+    @property
+    def trains_head_only(self) -> bool:
+        return is_from_library(self.network) and self.fitting.frozen_share == 1
+
 
 def bundled_recipes() -> list[str]:
     return sorted(path.stem for path in RECIPES.glob("*.toml"))
@@ -97,9 +103,24 @@ def load_recipe(name_or_file: str, changes: Iterable[str] = ()) -> Recipe:
     path = RECIPES / f"{name_or_file}.toml" if name_or_file in bundled else Path(name_or_file)
     if not path.is_file():
         raise BtcError(f"No recipe {name_or_file!r}. Give a TOML file or {', '.join(bundled)}.")
-    settings = _parse(path.read_text("utf-8-sig", errors="replace"), str(path))
+    return _validated(read_toml(path), *parse_changes(changes))
+
+
+def changed(recipe: Recipe, *changes: dict[str, Any]) -> Recipe:
+    return _validated(recipe.model_dump(), *changes)
+
+
+def parse_changes(changes: Iterable[str]) -> list[dict[str, Any]]:
+    return [_parse(change, f"{change!r} (text needs quotes)") for change in changes]
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    return _parse(path.read_text("utf-8-sig", errors="replace"), str(path))
+
+
+def _validated(settings: dict[str, Any], *changes: dict[str, Any]) -> Recipe:
     for change in changes:
-        _merge(settings, _parse(change, f"{change!r} (text needs quotes)"))
+        _merge(settings, change)
     try:
         return Recipe.model_validate(settings)
     except ValidationError as error:

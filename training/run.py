@@ -9,7 +9,8 @@ from tqdm import tqdm
 
 from btc.analysis import is_refused
 from btc.card import Card, Scores
-from btc.model import Model
+from btc.errors import BtcError
+from btc.model import CARD_FILE, Model, read_card
 from btc.networks import build_network, explained_layer
 from btc.networks.cost import multiply_adds
 from btc.runtime import Runtime
@@ -22,20 +23,39 @@ from training.examples import Example, load_examples, read_sample
 from training.export import export_graph
 from training.fit import fit
 from training.model_folder import check_destination, write_model_folder
+from training.probing import probe
 from training.recipe import Recipe
 
 SCOPE_SAMPLE, MAX_REFUSED = 64, 0.1
 
 
 def train(
-    recipe: Recipe, data: Path, out: Path, work: Path, *, replace_model: bool, test: bool
+    recipe: Recipe,
+    data: Path,
+    out: Path,
+    work: Path,
+    *,
+    replace_model: bool = False,
+    reuse: bool = False,
+    test: bool = True,
+    flips: bool = True,
+    start: bytes | None = None,
 ) -> Card:
-    """Train, calibrate, score and write. Without `test`, only validation is scored."""
-    check_destination(out, replace_model)
+    """Train, calibrate, score and write. Without `test`, only validation is scored.
+
+    With `reuse`, a model that this very run has left in `out` is kept as it is. `start` is a
+    weights file to go on from.
+    """
+    check_destination(out, replace_model or reuse)
     with tempfile.TemporaryDirectory() as scratch:
         corpus = gather(recipe, data, Path(scratch))
         examples = load_examples(corpus.train, recipe.preprocessing, "Reading training scans")
         held = load_examples(corpus.validation, recipe.preprocessing, "Reading validation scans")
+        fingerprint = _fingerprint(recipe, examples + held, start)
+        if reuse and (out / CARD_FILE).is_file():
+            if (card := read_card(out)).fingerprint == fingerprint:
+                return card
+            raise BtcError(f"{out} holds a model of another recipe or data. Choose another --out.")
         for samples in corpus.tests.values() if test else ():
             # A bad test file should stop the run now, not after hours of training.
             load_examples(samples, recipe.preprocessing, "Checking test scans")
@@ -43,8 +63,10 @@ def train(
             f"{len(examples):,} training and {len(held):,} validation scans "
             f"of {', '.join(corpus.classes.names)}."
         )
-        checkpoint = work / f"{_fingerprint(recipe, examples + held)}.npz"
-        state = fit(recipe, corpus.classes, examples, held, checkpoint)
+        if recipe.trains_head_only and start is None:
+            state = probe(recipe, corpus.classes, examples, held, work)
+        else:
+            state = fit(recipe, corpus.classes, examples, held, work / f"{fingerprint}.npz", start)
 
         card, weights, graph = _card_and_files(recipe, corpus, state)
         # From here on the network runs as it will be served, so the scores are the files'.
@@ -52,20 +74,21 @@ def train(
         if recipe.fitting.calibrate:
             model = calibrated(model, held)
         model = model.with_card(checks_scope=recipe.task == "classify" and _is_brain_mri(corpus))
-        card = model.with_card(metrics=_score(model, corpus, test)).card
+        metrics = _score(model, corpus, test, flips)
+        card = model.with_card(metrics=metrics, fingerprint=fingerprint).card
     write_model_folder(out, card, weights, graph, work)
     return card
 
 
-def _fingerprint(recipe: Recipe, examples: list[Example]) -> str:
+def _fingerprint(recipe: Recipe, examples: list[Example], start: bytes | None) -> str:
     """Names a checkpoint by all that shaped it, so that no other run resumes from it."""
-    shaping = recipe.model_dump(exclude={"description", "caution"})
-    digest = hashlib.sha256(json.dumps(shaping).encode())
+    shaping = recipe.model_dump(exclude={"description", "caution"}, exclude_defaults=True)
+    digest = hashlib.sha256(json.dumps(shaping).encode() + (start or b""))
     for example in examples:
         digest.update(example.label.encode() + example.pixels.tobytes())
         if example.outline is not None:
             digest.update(example.outline.tobytes())
-    return f"{recipe.network}-{digest.hexdigest()[:16]}"
+    return digest.hexdigest()[:16]
 
 
 def _card_and_files(recipe: Recipe, corpus: Corpus, state: Checkpoint) -> tuple[Card, bytes, bytes]:
@@ -107,11 +130,12 @@ def _is_brain_mri(corpus: Corpus) -> bool:
     return True
 
 
-def _score(model: Model, corpus: Corpus, test: bool) -> dict[str, Scores]:
+def _score(model: Model, corpus: Corpus, test: bool, flips: bool) -> dict[str, Scores]:
     # The papers have no scope check, and ours has seen most validation and Kaggle scans.
     alone = model.with_card(checks_scope=False)
     metrics = {"validation": evaluate(alone, corpus.validation)}
     for name, samples in corpus.tests.items() if test else ():
-        flips = name == "outside" and model.card.task == "classify"
-        metrics[name] = evaluate(alone if name == "papers" else model, samples, flips)
+        scored = model if name in ("patients", "outside") else alone
+        with_flips = flips and name == "outside" and model.card.task == "classify"
+        metrics[name] = evaluate(scored, samples, with_flips)
     return metrics

@@ -33,12 +33,14 @@ def papers_split(samples: list[Sample]) -> Split:
         sorted((s for s in samples if s.path.parent.parent.name == folder), key=lambda s: s.path)
         for folder in PAPERS_FOLDERS
     )
-    folders = [sample.path.parent.name for sample in held]
-    if min(Counter(folders).values()) < 2:
-        raise BtcError("Halving Testing/ needs two scans or more of each class.")
-    # A fixed seed, not the recipe's: every model is scored on the same half.
-    validation, test = train_test_split(held, test_size=0.5, random_state=0, stratify=folders)
-    return Split(train, validation, test)
+    return Split(train, *_divide(held, [sample.path.parent.name for sample in held], 0.5))
+
+
+def slice_split(samples: list[Sample]) -> Split:
+    """Eight tenths, one and one of the distinct scans, heedless of patients. So it leaks."""
+    distinct = sorted((s for s in samples if s.distinct), key=lambda s: s.path)
+    train, held = _divide(distinct, [sample.label for sample in distinct], 0.2)
+    return Split(train, *_divide(held, [sample.label for sample in held], 0.5))
 
 
 def patient_split(samples: list[Sample], validation_share: float = 1) -> Split:
@@ -76,6 +78,16 @@ def mark_not_mri(samples: list[Sample], folder: Path) -> list[Sample]:
     listing = folder / "not_mri.csv"
     groups = {row["group"] for row in read_table(listing, {"group"})} if listing.is_file() else ()
     return [replace(s, label=NOT_BRAIN_MRI, mask=None) if s.group in groups else s for s in samples]
+
+
+def _divide(
+    samples: list[Sample], classes: list[str], share: float
+) -> tuple[list[Sample], list[Sample]]:
+    if min(Counter(classes).values()) * share < 1:
+        raise BtcError("A class has too few scans to give some to validation and some to the test.")
+    # A fixed seed, not the recipe's: every model is scored on the same scans.
+    rest, part = train_test_split(samples, test_size=share, random_state=0, stratify=classes)
+    return rest, part
 
 
 def _deal(samples: list[Sample], share: float) -> set[str]:

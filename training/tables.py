@@ -3,7 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from btc.card import Scores
-from btc.figures import FIGURE_TITLES, figure_text
+from btc.figures import FIGURE_TITLES, SET_TITLES, figure_text
+from btc.runs import Entry, Ranking
+
+COST_TITLES = ["Layers trained", "Parameters", "Multiply-adds", "Latency"]
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -26,3 +29,22 @@ def scores_text(title: str, scores: Scores) -> str:
             markdown_table(("Class", "Precision", "Recall", "F1", "n"), classes),
         ]
     )
+
+
+def ranking_text(ranking: Ranking) -> str:
+    sets = [name for name in SET_TITLES if name in ranking.entries[ranking.winner].accuracy]
+    rows = [
+        [name, *cost_cells(entry), *(figure_text(entry.accuracy, where) for where in sets)]
+        for name, entry in ranking.entries.items()
+    ]
+    table = markdown_table(["Candidate", *COST_TITLES, *(SET_TITLES[name] for name in sets)], rows)
+    return table + (f"\n\nNot run: {', '.join(ranking.not_run)}." if ranking.not_run else "")
+
+
+def cost_cells(entry: Entry) -> list[str]:
+    return [
+        entry.trained,
+        f"{entry.parameters / 1e6:.1f} M",
+        f"{entry.multiply_adds / 1e6:,.0f} M",
+        f"{entry.milliseconds:.1f} ms",
+    ]

@@ -5,36 +5,45 @@ from pathlib import Path
 
 import keras
 
-from btc.errors import BtcError
-from btc.networks import build_network
+from btc.errors import BtcError, UnavailableError
+from btc.networks import build_network, is_from_library
+from btc.networks.library import EXPLAINED_LAYER
+from btc.weights_file import assign_weights
 from training.losses import accuracy, class_loss, outline_loss, spot_loss
 from training.pretrained import load_pretrained
 from training.recipe import Fitting, Recipe
 
 
-def build_trainable(
-    recipe: Recipe, class_count: int, steps: int
-) -> tuple[keras.Model, keras.Model]:
-    """Return the network to ship, and the compiled model around it that `steps` will train."""
-    fitting = recipe.fitting
+def starting_network(recipe: Recipe, class_count: int, start: bytes | None = None) -> keras.Model:
+    """The network before its first step. `start` is a weights file to go on from."""
+    fitting, size = recipe.fitting, recipe.preprocessing.size
     keras.utils.set_random_seed(recipe.seed)
     previous = keras.config.dtype_policy()
     keras.config.set_dtype_policy("mixed_bfloat16" if _cpu_has_bfloat16() else "float32")
     try:
-        network = build_network(recipe.network, recipe.preprocessing.size, class_count)
+        network = build_network(recipe.network, size, class_count, pretrained=start is None)
+    except UnavailableError:
+        raise
     except ValueError as error:
-        size = recipe.preprocessing.size
         raise BtcError(f"The {recipe.network} network cannot take the size {size}.") from error
     finally:
         keras.config.set_dtype_policy(previous)
 
-    if fitting.pretrained:
+    if start:
+        assign_weights(network, start)
+    elif fitting.pretrained:
         load_pretrained(network, fitting.pretrained)
     if fitting.frozen_through:
         last = network.layers.index(_layer(network, fitting.frozen_through))
         for layer in network.layers[: last + 1]:
             layer.trainable = False
+    if is_from_library(recipe.network):
+        _freeze(network.get_layer(EXPLAINED_LAYER).inner, fitting.frozen_share)
+    return network
 
+
+def build_trainable(network: keras.Model, fitting: Fitting, steps: int) -> keras.Model:
+    """The compiled model around `network` that `steps` will train."""
     outputs = {"logits": network.output}
     losses = {"logits": partial(class_loss, smoothing=fitting.label_smoothing)}
     weights = {"logits": 1.0}
@@ -49,12 +58,12 @@ def build_trainable(
             losses["spot"], weights["spot"] = partial(spot_loss), fitting.spot_weight
 
     model = keras.Model(network.input, outputs)
-    model.compile(_optimizer(fitting, steps), losses, weights, metrics={"logits": [accuracy]})
+    model.compile(build_optimizer(fitting, steps), losses, weights, metrics={"logits": [accuracy]})
     model.optimizer.build(model.trainable_variables)
-    return network, model
+    return model
 
 
-def _optimizer(fitting: Fitting, steps: int) -> keras.Optimizer:
+def build_optimizer(fitting: Fitting, steps: int) -> keras.Optimizer:
     rate = fitting.learning_rate
     if fitting.schedule == "cosine":
         warmup = max(1, steps // 20)
@@ -65,6 +74,14 @@ def _optimizer(fitting: Fitting, steps: int) -> keras.Optimizer:
     if fitting.weight_decay is not None:
         config["weight_decay"] = fitting.weight_decay
     return keras.optimizers.get({"class_name": fitting.optimizer, "config": config})
+
+
+def _freeze(backbone: keras.Model, share: float) -> None:
+    """Batch normalization stays fixed throughout: a few small epochs would only upset it."""
+    weighted = [layer for layer in backbone.layers if layer.weights]
+    for number, layer in enumerate(weighted):
+        if number < share * len(weighted) or isinstance(layer, keras.layers.BatchNormalization):
+            layer.trainable = False
 
 
 def _layer(network: keras.Model, name: str) -> keras.Layer:

@@ -1,11 +1,15 @@
 """Architectures: one module each, with a `build(size, class_count)` that ends in logits.
 
 Its `EXPLAINED_LAYER` is the one for Grad-CAM, and the layers after that must form a plain chain.
+A name with a colon is a library's network: see `library`.
 """
 
 import importlib
 import os
-from typing import TYPE_CHECKING, Literal
+from types import ModuleType
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import Field
 
 if TYPE_CHECKING:
     import keras
@@ -13,13 +17,28 @@ if TYPE_CHECKING:
 # TensorFlow reads this when it is first imported, which is always after this package.
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 
-NetworkName = Literal["cerevian", "focus", "scope", "sepse"]
+NetworkName = Annotated[
+    str, Field(pattern=r"^(cerevian|focus|scope|sepse|keras_hub:\S+|applications:\w+)$")
+]
 
 
-def build_network(name: NetworkName, size: int, class_count: int) -> "keras.Model":
-    """Build an untrained network. Keras is imported here, so reading a card stays quick."""
-    return importlib.import_module(f"btc.networks.{name}").build(size, class_count)
+def is_from_library(name: NetworkName) -> bool:
+    return ":" in name
+
+
+def build_network(
+    name: NetworkName, size: int, class_count: int, pretrained: bool = False
+) -> "keras.Model":
+    """Build a network. Only a library's can come `pretrained`."""
+    if is_from_library(name):
+        return _module(name).build(name, size, class_count, pretrained)
+    return _module(name).build(size, class_count)
 
 
 def explained_layer(name: NetworkName) -> str:
-    return str(importlib.import_module(f"btc.networks.{name}").EXPLAINED_LAYER)
+    return str(_module(name).EXPLAINED_LAYER)
+
+
+def _module(name: NetworkName) -> ModuleType:
+    """Keras is imported here, so reading a card stays quick."""
+    return importlib.import_module(f"btc.networks.{'library' if is_from_library(name) else name}")

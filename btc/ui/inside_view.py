@@ -37,6 +37,9 @@ def diagram(blocks: "list[Block]", activities: "list[Activity]") -> str:
 
 
 def saving(plain: int, separable: int, is_separable: bool) -> str:
+    heading = "<h2>From the scan to the answer</h2>"
+    if not separable:  # A library's backbone is one closed block.
+        return heading
     costs = [f"{count / 1e6:,.0f} M" for count in (plain, separable)]
     words = (
         f"separable ones cost {costs[1]} multiply-adds. Plain ones would cost {costs[0]}"
@@ -44,7 +47,7 @@ def saving(plain: int, separable: int, is_separable: bool) -> str:
         else f"plain ones cost {costs[0]} multiply-adds. Separable ones would cost {costs[1]}"
     )
     return (
-        '<h2>From the scan to the answer</h2><p class="note">A plain convolution mixes places and '
+        f'{heading}<p class="note">A plain convolution mixes places and '
         "channels at once. A separable one filters each channel, then mixes them with a 1 × 1 "
         f"kernel. This network's {words}: a factor of {plain / separable:.1f}.</p>"
     )

@@ -1,0 +1,129 @@
+"""CerevianNet's Algorithm 1: train every candidate, choose on validation, fine-tune the winner."""
+
+import shutil
+import statistics
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import ValidationError
+from tqdm import tqdm
+
+from btc.card import Card
+from btc.errors import BtcError, UnavailableError
+from btc.figures import STORY_SETS, set_figures
+from btc.model import DEFAULT_MODEL, WEIGHTS_FILE, Model, load_model
+from btc.networks import is_from_library
+from btc.parallel import processor
+from btc.runs import Entry, Ranking
+from btc.schema import Schema, describe
+from training.model_folder import check_destination
+from training.recipe import RECIPES, Recipe, changed, load_recipe, parse_changes, read_toml
+from training.run import train
+
+BUNDLED = RECIPES / "compare" / "cerevian.toml"
+WINNER, RANKING_FILE = "winner", "ranking.json"
+TIMED_RUNS = 21
+
+Changes = dict[str, Any]
+
+
+class Contest(Schema):
+    """docs/training.md explains each key."""
+
+    base: str
+    candidates: dict[str, Changes]
+    every: Changes = {}
+    frozen: Changes = {}
+    full: Changes = {}
+    fine_tuning: list[Changes] = []
+    own_tuning: list[Changes] = []
+
+
+def load_contest(path: Path) -> Contest:
+    try:
+        contest = Contest.model_validate(read_toml(path))
+    except ValidationError as error:
+        raise BtcError(f"{path} is not a valid comparison: {describe(error)}") from error
+    for name in contest.candidates:
+        if name == WINNER or not name.replace("-", "_").isidentifier():
+            raise BtcError(f"{name!r} cannot name a candidate: use letters, digits, - and _.")
+    return contest
+
+
+def run_contest(
+    contest: Contest, settings: Sequence[str], data: Path, out: Path, work: Path, full: bool
+) -> Ranking:
+    """Write a model folder for each candidate and for the winner, and the ranking, in `out`."""
+    recipes = {name: _recipe(contest, name, settings, full) for name in contest.candidates}
+    cards: dict[str, Card] = {}
+    not_run: dict[str, str] = {}
+    check_destination(out / WINNER, replace_model=True)
+
+    def enter(name: str, recipe: Recipe, start: bytes | None = None) -> None:
+        tqdm.write(f"\n{name}")
+        cards[name] = train(recipe, data, out / name, work, reuse=True, flips=False, start=start)
+
+    for name, recipe in recipes.items():
+        try:
+            enter(name, recipe)
+        except UnavailableError as error:
+            tqdm.write(f"Not run. {error}")
+            not_run[name] = str(error)
+    if not cards:
+        raise BtcError("No candidate could be run.")
+
+    chosen = _best(cards)
+    trials = contest.fine_tuning if is_from_library(cards[chosen].network) else contest.own_tuning
+    for number, changes in enumerate(trials, start=1):
+        start = (out / chosen / WEIGHTS_FILE).read_bytes()
+        enter(f"{chosen}-tuned-{number}", changed(recipes[chosen], changes), start)
+    winner = _best(cards)
+    shutil.copytree(out / winner, out / WINNER, dirs_exist_ok=True)
+
+    models = {name: load_model(out / name) for name in cards}
+    ranking = Ranking(
+        processor=processor(),
+        winner=winner,
+        entries={name: _entry(model) for name, model in models.items()},
+        default=_entry(load_model(DEFAULT_MODEL)),
+        not_run=not_run,
+    )
+    (out / RANKING_FILE).write_text(ranking.model_dump_json(indent=1) + "\n", "utf-8")
+    return ranking
+
+
+def _recipe(contest: Contest, name: str, settings: Sequence[str], full: bool) -> Recipe:
+    changes = dict(contest.candidates[name])
+    recipe = changed(load_recipe(changes.pop("base", contest.base)), contest.every)
+    if is_from_library(changes.get("network", "")):
+        about = {"description": f"{name}, from ImageNet weights", "caution": None}
+        recipe = changed(recipe, about, contest.full if full else contest.frozen)
+    return changed(recipe, changes, *parse_changes(settings))
+
+
+def _best(cards: dict[str, Card]) -> str:
+    """Test scores play no part. Of equals, the first wins."""
+    return max(cards, key=lambda name: cards[name].metrics["validation"].figures["accuracy"].value)
+
+
+def _entry(model: Model) -> Entry:
+    card = model.card
+    image = np.zeros((card.preprocessing.size,) * 2 + (3,), np.float32)
+    seconds = []
+    for _ in range(TIMED_RUNS):
+        start = time.perf_counter()
+        model.run(image)
+        seconds.append(time.perf_counter() - start)
+    figures = {where: set_figures(card, where) for where in (*card.metrics, *STORY_SETS)}
+    return Entry(
+        network=card.network,
+        size=card.preprocessing.size,
+        frozen_share=card.recipe["fitting"].get("frozen_share", 0),
+        parameters=card.parameters,
+        multiply_adds=card.multiply_adds,
+        milliseconds=round(1000 * statistics.median(seconds), 2),
+        accuracy={where: f["accuracy"] for where, f in figures.items() if "accuracy" in f},
+    )
