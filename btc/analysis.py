@@ -45,7 +45,11 @@ class Analysis:
 
     @property
     def peak(self) -> Point | None:
-        return self.heatmap.peak if self.heatmap else None
+        """The map's maximum as (x, y), in the pixels of the upright scan at its full size."""
+        if not (self.scan and self.heatmap and self.heatmap.peak):
+            return None
+        (x, y), scale = self.heatmap.peak, self.scan.scale
+        return x * scale + scale // 2, y * scale + scale // 2
 
     def explained(self, label: str | None = None) -> "Analysis":
         """The same answer with Grad-CAM for `label`, or for the likeliest class."""

@@ -25,7 +25,7 @@ class Heatmap:
     def is_empty(self) -> bool:
         return not self.cells.max() > 0
 
-    @property
+    @cached_property
     def peak(self) -> Point | None:
         """The map's maximum as (x, y) in the scan's pixels, or None if the map is empty."""
         if self.is_empty:

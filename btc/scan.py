@@ -22,10 +22,14 @@ class Sides(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Scan:
-    """One upright grey slice, stretched so that its darkest pixel is 0 and its brightest 255."""
+    """One upright grey slice, stretched so that its darkest pixel is 0 and its brightest 255.
+
+    A large one is reduced: `scale` of the file's pixels, each way, make one of these.
+    """
 
     pixels: Pixels
     sides: Sides | None = None
+    scale: int = 1
 
 
 class Slice(NamedTuple):

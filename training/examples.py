@@ -51,6 +51,7 @@ def read_outline(path: Path, scan: Scan) -> Pixels:
             inside = np.asarray(ImageOps.exif_transpose(image).convert("L")) > 0
     except OSError as error:
         raise BtcError(f"{path} cannot be read as an outline: {error}") from error
-    if inside.shape != scan.pixels.shape:
-        raise BtcError(f"{path} has the shape {inside.shape}, and its scan {scan.pixels.shape}.")
-    return inside * np.uint8(255)
+    shape = tuple(side * scan.scale for side in scan.pixels.shape)
+    if np.abs(np.subtract(inside.shape, shape)).max() >= scan.scale:
+        raise BtcError(f"{path} has the shape {inside.shape}, and its scan {shape}.")
+    return (resize(inside * np.uint8(255), scan.pixels.shape[::-1]) > 127) * np.uint8(255)

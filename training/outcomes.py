@@ -51,7 +51,8 @@ def _row(model: Model, sample: Sample, flips: bool) -> dict[str, object]:
         "probabilities": chances or [0.0] * len(model.card.classes),
     }
     if sample.mask and (outline := read_outline(sample.mask, scan)).any():
-        peak = analysis.explained().peak
+        heatmap = analysis.explained().heatmap
+        peak = heatmap.peak if heatmap else None
         row["peak_in_outline"] = peak is not None and bool(outline[peak[1], peak[0]])
     if flips and sample.label != NOT_BRAIN_MRI:
         for name, change in CHANGES.items():

@@ -29,7 +29,8 @@ def upright_scan(
     array: NDArray[Any], directions: NDArray[Any] | None, spacing: tuple[float, float]
 ) -> Scan:
     """`directions` and `spacing` are those of a step down, then of a step to the right."""
-    pixels = scan_from_array(array).pixels
+    scan = scan_from_array(array)
+    pixels = scan.pixels
     aspect = spacing[0] / spacing[1] if min(spacing) > 0 else 1
     if 1 / MAX_ASPECT <= aspect <= MAX_ASPECT:
         size = round(pixels.shape[1] * max(1, 1 / aspect)), round(len(pixels) * max(1, aspect))
@@ -37,7 +38,7 @@ def upright_scan(
             check_size(*size)
             pixels = resize(pixels, size)
     if directions is None:
-        return Scan(pixels)
+        return Scan(pixels, scale=scan.scale)
 
     plane = plane_of(directions)
     down, right = directions
@@ -46,4 +47,4 @@ def upright_scan(
     pixels = pixels[
         :: -1 if down @ DOWN[plane] < 0 else 1, :: -1 if right @ RIGHT[plane] < 0 else 1
     ]
-    return Scan(np.ascontiguousarray(pixels), SIDES[plane])
+    return Scan(np.ascontiguousarray(pixels), SIDES[plane], scan.scale)

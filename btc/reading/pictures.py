@@ -1,6 +1,7 @@
-"""Picture files to upright arrays, at their full bit depth. The content decides the format."""
+"""Picture files to upright scans, read at their full bit depth. The content decides the format."""
 
 import io
+from dataclasses import replace
 from typing import IO, Any
 
 import cv2
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps, TiffImagePlugin, UnidentifiedImageError
 
 from btc.errors import ScanError
-from btc.reading.arrays import scan_from_array
+from btc.reading.arrays import reduction, scan_from_array
 from btc.reading.files import File
 from btc.reading.limits import MAX_PICTURE_BYTES, TOO_MANY_PIXELS, check_size
 from btc.scan import Scan
@@ -37,12 +38,11 @@ def read_picture(file: File) -> Scan:
         data = stream.read(file.size)
         try:
             is_tiff = data.startswith(tuple(TiffImagePlugin.PREFIXES))
-            array = _decode_tiff(data) if is_tiff else _decode_with_pillow(data)
+            return _read_tiff(data) if is_tiff else _read_with_pillow(data)
         except UnidentifiedImageError:
             raise ScanError(f"The file is not an image in {FORMAT_NAMES}, or is damaged.") from None
         except Image.DecompressionBombError:
             raise ScanError(TOO_MANY_PIXELS) from None
-    return scan_from_array(array)
 
 
 def picture_array(image: Image.Image) -> NDArray[Any]:
@@ -52,7 +52,7 @@ def picture_array(image: Image.Image) -> NDArray[Any]:
     return np.asarray(image.convert("RGBA" if image.has_transparency_data else "L"))
 
 
-def _decode_with_pillow(data: bytes) -> NDArray[Any]:
+def _read_with_pillow(data: bytes) -> Scan:
     with Image.open(io.BytesIO(data), formats=FORMATS) as image:
         check_size(*image.size)
         # A phone's photo holds previews, and a TIFF's pages are counted before.
@@ -60,11 +60,16 @@ def _decode_with_pillow(data: bytes) -> NDArray[Any]:
             _check_single(getattr(image, "is_animated", False))
         # Pillow keeps only the top 8 bits of 16-bit color.
         if image.format == "PNG" and image.mode != "I;16" and ";16" in str(image.tile[0].args):
-            return _decode_deep(data)
-        return picture_array(image)
+            return scan_from_array(_decode_deep(data))
+        width, height = image.size
+        if (scale := reduction(image.size)) > 1:  # JPEG can skip most of its work.
+            image.draft("L", (width // scale, height // scale))
+        decoded_scale = round(width / image.width)
+        scan = scan_from_array(picture_array(image))
+        return replace(scan, scale=scan.scale * decoded_scale)
 
 
-def _decode_tiff(data: bytes) -> NDArray[Any]:
+def _read_tiff(data: bytes) -> Scan:
     import tifffile  # Slow to import, and seldom needed.
 
     with tifffile.TiffFile(io.BytesIO(data)) as tiff:
@@ -72,10 +77,10 @@ def _decode_tiff(data: bytes) -> NDArray[Any]:
         check_size(page.imagewidth, page.imagelength)
         _check_single(any(not later.aspage().is_reduced for later in tiff.pages[1:2]))
         if page.bitspersample <= 8:
-            return _decode_with_pillow(data)
+            return _read_with_pillow(data)
         pixels = _decode_deep(data)
         inverted = page.photometric == tifffile.PHOTOMETRIC.MINISWHITE
-        return pixels.max() - pixels if inverted else pixels
+        return scan_from_array(pixels.max() - pixels if inverted else pixels)
 
 
 def _decode_deep(data: bytes) -> NDArray[Any]:

@@ -54,7 +54,7 @@ def layers(analysis: Analysis, side: int) -> str:
     pixels, heatmap = analysis.scan.pixels, analysis.heatmap
     shape = fit(pixels.shape, min(side, max(pixels.shape)))
     html = image(resize(pixels, shape[::-1]), "The scan", "scan")
-    if heatmap and (peak := heatmap.peak):
+    if heatmap and (peak := analysis.peak):
         alt = "Grad-CAM for {}, strongest at x {}, y {}".format(in_words(heatmap.label), *peak)
         html += image(heat_layer(heatmap, fit(pixels.shape, HEAT_SIDE)), alt, "heat")
     return f'<div class="layers" style="--default-heat: {OPACITY}">{html}</div>'

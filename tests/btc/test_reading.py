@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+import btc
 from btc import ScanError
 from btc.reading import find_pictures, read_scan
 from btc.reading.limits import MAX_PICTURE_BYTES
@@ -181,3 +182,16 @@ def test_a_folder_gives_its_pictures_whatever_their_names(tmp_path, pixels):
     for name in "notes.txt", "broken.jpg":
         (tmp_path / name).write_text("text")
     assert [path.name for path in find_pictures(tmp_path)] == ["a", "b.PNG", "broken.jpg", "c.dat"]
+
+
+@pytest.mark.parametrize("size", [(1500, 1500), (3001, 3203), (4000, 6002)])
+@pytest.mark.parametrize("kind", ["JPEG", "PNG"])
+def test_a_large_picture_is_reduced_and_its_peak_is_in_its_own_pixels(
+    tmp_path, tumor_file, size, kind
+):
+    small = btc.analyze(tumor_file, explain=True)
+    Image.open(tumor_file).resize(size).save(tmp_path / "large", kind, compress_level=1)
+    large = btc.analyze(tmp_path / "large", explain=True)
+    assert 750 <= min(large.scan.pixels.shape) < 1500
+    assert (large.scan.pixels.min(), large.scan.pixels.max(), large.label) == (0, 255, small.label)
+    np.testing.assert_allclose(np.divide(large.peak, size), np.divide(small.peak, 256), atol=0.03)
