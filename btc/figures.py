@@ -7,6 +7,7 @@ SET_TITLES = {
     "papers": "The papers' test half",
     "slices": "A tenth of the slices",
     "patients": "Test fold",
+    "figshare": "New patients",
     "outside": "Other hospitals",
 }
 STORY_SETS = {
@@ -40,6 +41,12 @@ def set_figures(card: Card, where: str) -> dict[str, Figure]:
     if where == "figshare" and "patients" in card.metrics:
         return card.metrics["patients"].by_source.get(where, {})
     return card.metrics[where].figures if where in card.metrics else {}
+
+
+def accuracies(card: Card) -> dict[str, Figure]:
+    """The share of right classes on each set that the card has, "figshare" among them."""
+    sets = {where: set_figures(card, where) for where in (*card.metrics, "figshare")}
+    return {where: figures["accuracy"] for where, figures in sets.items() if "accuracy" in figures}
 
 
 def pointing_rows(pointing: Pointing) -> list[list[str]]:

@@ -1,7 +1,7 @@
 """Results of runs whose weights are not shipped. They are kept in `weights/runs/`."""
 
 from btc.card import Card, Figure
-from btc.figures import STORY_SETS, set_figures
+from btc.figures import accuracies
 from btc.model import bundled_models, model_folder, read_card
 from btc.resources import WEIGHTS
 from btc.schema import Schema
@@ -46,18 +46,14 @@ def read_ranking(split: str) -> Ranking:
 
 
 def recipe_accuracies() -> dict[str, dict[str, Figure]]:
-    """Each bundled recipe's accuracy on `STORY_SETS`.
+    """Each bundled recipe's accuracy on each set.
 
     A model has trained on the test scans of the split that it was not made for. That figure comes
     from `MODEL.SPLIT.json`, a run of the same recipe on the other split, if there is one.
     """
-    accuracies = {}
+    found: dict[str, dict[str, Figure]] = {}
     for name in bundled_models():
-        twins = [read_run(path.stem) for path in RUNS.glob(f"{name}.*.json")]
-        accuracies[name] = {
-            where: figure
-            for where in STORY_SETS
-            for card in (*twins, read_card(model_folder(name)))
-            if (figure := set_figures(card, where).get("accuracy"))
-        }
-    return accuracies
+        for path in RUNS.glob(f"{name}.*.json"):
+            found[name] = accuracies(read_run(path.stem))
+        found[name] = found.get(name, {}) | accuracies(read_card(model_folder(name)))
+    return found

@@ -7,8 +7,9 @@ from pathlib import Path
 from btc.command import run_command
 from btc.errors import BtcError
 from btc.figures import SET_TITLES, pointing_rows
+from btc.parallel import processor
 from training.recipe import bundled_recipes, load_recipe
-from training.tables import markdown_table, ranking_text, scores_text
+from training.tables import accuracy_table, markdown_table, ranking_text, scores_text
 
 MODEL_HELP = "a bundled model's name, or a model's folder"
 DATA_HELP = "a manifest.csv, a folder that holds one, or a folder with a folder per class"
@@ -61,6 +62,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     point.add_argument("model", help=MODEL_HELP)
     point.add_argument("--data", type=Path, required=True, help="a manifest with outlines")
     point.add_argument("--save", action="store_true", help="add the result to the model's card")
+
+    export = commands.add_parser("export", help="write float16 and int8 files for small devices")
+    export.set_defaults(run=_export)
+    export.add_argument("model", help=MODEL_HELP)
+    export.add_argument("--data", type=Path, required=True, help="what the model was trained on")
+    export.add_argument("--out", type=Path, default="models/edge", help="default: %(default)s")
 
     prepare = commands.add_parser("prepare", help="write a manifest from the public originals")
     prepare.set_defaults(run=_prepare)
@@ -143,6 +150,19 @@ def _explanations(options: argparse.Namespace) -> None:
     print(markdown_table(header, rows))
     if options.save:
         write_card(folder, read_card(folder).model_copy(update={"pointing": pointing}))
+
+
+def _export(options: argparse.Namespace) -> None:
+    from btc.model import model_folder
+    from training.edge import export_for_edge
+
+    cells = {}
+    for path, milliseconds, accuracy in export_for_edge(
+        model_folder(options.model), options.data, options.out
+    ):
+        cost = [f"{path.stat().st_size / 1e6:.2f} MB", f"{milliseconds:.1f} ms"]
+        cells[path.name] = cost, accuracy
+    print(accuracy_table(["File", "Size", "Latency"], cells), f"\nOn {processor()}.", sep="\n")
 
 
 def _prepare(options: argparse.Namespace) -> None:

@@ -1,19 +1,16 @@
 """CerevianNet's Algorithm 1: train every candidate, choose on validation, fine-tune the winner."""
 
 import shutil
-import statistics
-import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from pydantic import ValidationError
 from tqdm import tqdm
 
 from btc.card import Card
 from btc.errors import BtcError, UnavailableError
-from btc.figures import STORY_SETS, set_figures
+from btc.figures import accuracies
 from btc.model import DEFAULT_MODEL, WEIGHTS_FILE, Model, load_model
 from btc.networks import is_from_library
 from btc.parallel import processor
@@ -22,10 +19,10 @@ from btc.schema import Schema, describe
 from training.model_folder import check_destination
 from training.recipe import RECIPES, Recipe, changed, load_recipe, parse_changes, read_toml
 from training.run import train
+from training.timing import milliseconds
 
 BUNDLED = RECIPES / "compare" / "cerevian.toml"
 WINNER, RANKING_FILE = "winner", "ranking.json"
-TIMED_RUNS = 21
 
 Changes = dict[str, Any]
 
@@ -111,19 +108,12 @@ def _best(cards: dict[str, Card]) -> str:
 
 def _entry(model: Model) -> Entry:
     card = model.card
-    image = np.zeros((card.preprocessing.size,) * 2 + (3,), np.float32)
-    seconds = []
-    for _ in range(TIMED_RUNS):
-        start = time.perf_counter()
-        model.run(image)
-        seconds.append(time.perf_counter() - start)
-    figures = {where: set_figures(card, where) for where in (*card.metrics, *STORY_SETS)}
     return Entry(
         network=card.network,
         size=card.preprocessing.size,
         frozen_share=card.recipe["fitting"].get("frozen_share", 0),
         parameters=card.parameters,
         multiply_adds=card.multiply_adds,
-        milliseconds=round(1000 * statistics.median(seconds), 2),
-        accuracy={where: f["accuracy"] for where, f in figures.items() if "accuracy" in f},
+        milliseconds=milliseconds(model),
+        accuracy=accuracies(card),
     )

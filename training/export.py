@@ -1,6 +1,8 @@
 """A Keras network to the LiteRT graph that serves it, with Grad-CAM for every class built in."""
 
 import tempfile
+from collections.abc import Callable
+from typing import Any
 
 import keras
 import tensorflow as tf
@@ -37,6 +39,15 @@ def export_graph(network: keras.Model, explained_layer: str) -> bytes:
         maps = tf.matmul(weights, tf.reshape(features, (-1, channels)), transpose_b=True)
         return {"logits": logits[0], "maps": tf.reshape(tf.nn.relu(maps), (-1, rows, columns))}
 
+    return _convert(network, serve, half=True)
+
+
+def export_logits(network: keras.Model, half: bool = False) -> bytes:
+    """The network alone: the graph takes one image, and gives `logits` of (1, classes)."""
+    return _convert(network, lambda image: {"logits": network(image)}, half)
+
+
+def _convert(network: keras.Model, serve: Callable[..., Any], half: bool) -> bytes:
     archive = keras.export.ExportArchive()
     archive.track(network)
     archive.add_endpoint("serve", serve, [tf.TensorSpec((1, *network.input_shape[1:]))])
@@ -44,8 +55,9 @@ def export_graph(network: keras.Model, explained_layer: str) -> bytes:
         options = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
         archive.write_out(folder, options, verbose=False)
         converter = tf.lite.TFLiteConverter.from_saved_model(folder, signature_keys=["serve"])
-        converter.optimizations = [tf.lite.Optimize.DEFAULT]
-        converter.target_spec.supported_types = [tf.float16]
+        if half:
+            converter.optimizations = [tf.lite.Optimize.DEFAULT]
+            converter.target_spec.supported_types = [tf.float16]
         return bytes(converter.convert())
 
 

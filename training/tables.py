@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from btc.card import Scores
+from btc.card import Figure, Scores
 from btc.figures import FIGURE_TITLES, SET_TITLES, figure_text
 from btc.runs import Entry, Ranking
 
@@ -31,13 +31,18 @@ def scores_text(title: str, scores: Scores) -> str:
     )
 
 
+def accuracy_table(header: list[str], rows: dict[str, tuple[list[str], dict[str, Figure]]]) -> str:
+    """Each row's name and own cells, then its accuracy on every set."""
+    sets = [where for where in SET_TITLES if any(where in found for _, found in rows.values())]
+    return markdown_table(
+        [*header, *(SET_TITLES[where] for where in sets)],
+        ([n, *cells, *(figure_text(found, s) for s in sets)] for n, (cells, found) in rows.items()),
+    )
+
+
 def ranking_text(ranking: Ranking) -> str:
-    sets = [name for name in SET_TITLES if name in ranking.entries[ranking.winner].accuracy]
-    rows = [
-        [name, *cost_cells(entry), *(figure_text(entry.accuracy, where) for where in sets)]
-        for name, entry in ranking.entries.items()
-    ]
-    table = markdown_table(["Candidate", *COST_TITLES, *(SET_TITLES[name] for name in sets)], rows)
+    rows = {name: (cost_cells(entry), entry.accuracy) for name, entry in ranking.entries.items()}
+    table = accuracy_table(["Candidate", *COST_TITLES], rows)
     return table + (f"\n\nNot run: {', '.join(ranking.not_run)}." if ranking.not_run else "")
 
 

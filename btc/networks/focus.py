@@ -56,8 +56,10 @@ class Evidence(layers.Layer):  # type: ignore[misc]
 
     def call(self, tumor_map: KerasTensor, votes: KerasTensor) -> KerasTensor:
         # Squared probabilities, so that a small tumor outweighs hundreds of nearly clear cells.
-        # LiteRT's own log-sigmoid overflows on extreme input.
-        log_weights = 2 * (ops.minimum(tumor_map, 0) - ops.log(1 + ops.exp(-ops.abs(tumor_map))))
+        # LiteRT's own log-sigmoid overflows on extreme input, and in int8 a `minimum` would clip
+        # the map itself.
+        size = ops.abs(tumor_map)
+        log_weights = tumor_map - size - 2 * ops.log(1 + ops.exp(-size))
         weights = ops.exp(log_weights - ops.logsumexp(log_weights, axis=(1, 2), keepdims=True))
         return weights * ops.concatenate([tumor_map - FAINT, votes], axis=-1)
 

@@ -17,7 +17,7 @@ _building = threading.Lock()
 
 def load_network(folder: Path) -> "keras.Model":
     with _building:
-        return _build(folder, load_model(folder))
+        return _build(folder, load_model(folder, task=None))
 
 
 @lru_cache(maxsize=8)

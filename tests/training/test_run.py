@@ -7,10 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from ai_edge_litert.interpreter import Interpreter
 
 import btc
 from btc.analysis import analyze_scan
 from btc.model import load_model, model_folder, read_card
+from btc.preprocessing import normalize
 from btc.reading import read_scan
 from training.batches import Batcher
 from training.cli import main
@@ -123,3 +125,20 @@ def test_training_and_serving_give_the_network_identical_inputs(name, tumor_file
 def test_a_bad_setting_names_itself(change, cause):
     with pytest.raises(btc.BtcError, match=cause):
         load_recipe("focus", [change])
+
+
+def test_the_edge_files_give_the_models_answers(trained, toy_folders, tmp_path, capsys):
+    arguments = ["export", str(trained / "model"), f"--data={toy_folders}", f"--out={tmp_path}"]
+    assert main(arguments) == 0
+    assert "model-int8.tflite" in capsys.readouterr().out
+    assert main(arguments) == 2
+
+    for kind, tolerance in ("float16", 0.02), ("int8", 0.6):
+        interpreter = Interpreter(str(tmp_path / f"model-{kind}.tflite"))
+        floats = [t for t in interpreter.get_tensor_details() if t["dtype"] == np.float32]
+        assert (len(floats) == 2) == (kind == "int8")  # Only the input and the output.
+        for path in toy_folders.glob("*/1.png"):
+            served = btc.analyze(path, trained / "model")
+            image = normalize(served.prepared.pixels)
+            (logits,) = interpreter.get_signature_runner()(image=image[None])["logits"]
+            np.testing.assert_allclose(logits, served.model.run(image).logits, atol=tolerance)
