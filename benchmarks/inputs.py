@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from btc.drawing import encode
 from btc.reading import read_scan
 from btc.resources import ASSETS
 
@@ -16,3 +17,11 @@ def slices(count, side=256):
         turn = cv2.getRotationMatrix2D((side / 2, side / 2), rng.uniform(-8, 8), 1)
         noise = rng.integers(0, 4, pixels.shape, np.uint8)
         yield cv2.add(cv2.warpAffine(pixels, turn, (side, side)), noise)
+
+
+def jpegs(folder, count, side):
+    paths = [folder / f"{side}-{number}.jpg" for number in range(count)]
+    folder.mkdir(exist_ok=True)
+    for path, pixels in zip(paths, slices(count, side), strict=True):
+        path.write_bytes(encode(pixels, "jpeg"))
+    return paths

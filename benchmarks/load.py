@@ -1,16 +1,15 @@
 """Twenty clients at once on the HTTP API. A tenth of their files are bad."""
 
-import json
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import httpx
 import psutil
 
 import btc
 from benchmarks.inputs import slices
+from benchmarks.serving import CLIENTS, call, connect
 from btc.drawing import encode
 from btc.parallel import processor
 from btc.ui.uploads import GRACE_SECONDS, SWEEP_SECONDS
@@ -18,15 +17,7 @@ from tests.servers import serve
 from tests.writers import dicom, write
 from training.tables import markdown_table
 
-CLIENTS, REQUESTS, DISTINCT = 20, 2000, 50
-
-
-def ask(http, name, content):
-    """The three requests of the `curl` example in docs/api.md."""
-    (path,) = http.post("upload", files={"files": (name, content)}).json()
-    call = {"data": [{"path": path}, "focus", False]}
-    event = http.post("call/analyze", json=call).json()["event_id"]
-    return json.loads(http.get(f"call/analyze/{event}").text.rpartition("data: ")[2])[0]
+REQUESTS, DISTINCT = 2000, 50
 
 
 def main():
@@ -42,18 +33,16 @@ def main():
         process, memory = psutil.Process(server.pid), {}
 
         def one(number):
-            record = ask(http, "scan", files[number // 2 % DISTINCT])
+            (record,) = call(http, "analyze", "scan", files[number // 2 % DISTINCT], "focus", False)
             if (number + 1) % (REQUESTS // 4) == 0:
                 memory[number + 1] = process.memory_info().rss / 1e6
             return record == expected[number // 2 % DISTINCT]
 
-        start = time.perf_counter()
         with (
-            httpx.Client(base_url=f"{server.url}gradio_api/", timeout=120, trust_env=False) as http,
+            connect(server) as http,
             ThreadPoolExecutor(CLIENTS) as pool,
         ):
             right = sum(pool.map(one, range(REQUESTS)))
-        seconds = time.perf_counter() - start
         time.sleep(wait := GRACE_SECONDS + SWEEP_SECONDS + 1)
         left = sum(path.is_file() for path in server.uploads.rglob("*"))
 
@@ -61,7 +50,6 @@ def main():
     rows = [
         ["Requests, and bad files among them", f"{REQUESTS:,}, {bad}"],
         ["Records equal to the command line's", f"{right:,}"],
-        ["Requests a second", f"{REQUESTS / seconds:.0f}"],
         *([f"Server's memory after {n:,}", f"{memory[n]:.0f} MB"] for n in sorted(memory)),
         [f"Files in the upload folder {wait} s later", str(left)],
     ]

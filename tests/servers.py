@@ -19,6 +19,7 @@ def serve(folder, app=APP, **settings):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     uploads, log, url = folder / "uploads", folder / "log.txt", f"http://127.0.0.1:{port}/"
+    folder.mkdir(exist_ok=True)
     settings |= {
         "GRADIO_SERVER_PORT": str(port),
         "GRADIO_TEMP_DIR": str(uploads),

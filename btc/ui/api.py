@@ -10,12 +10,15 @@ from gradio.data_classes import FileData
 
 from btc.analysis import analyze_case
 from btc.comparison import compare_case
+from btc.drawing import encode
+from btc.drawing import overlay as draw_overlay
 from btc.errors import ScanError
 from btc.model import Model, load_model
 from btc.predict import answer_case, predict
 from btc.reading import Found, find_cases_among
 from btc.records import Record
 from btc.reporting import report as render_report
+from btc.ui.markup import data_url
 from btc.ui.uploads import uploads
 
 
@@ -24,6 +27,15 @@ def add_api(models: dict[str, Path], first: str) -> None:
         """The record of one picture, DICOM file, NIfTI volume or zipped DICOM study."""
         with _opened([file]) as found:
             return _sendable(answer_case(found.only(), _model(models, model), explain)[0])
+
+    def overlay(file: FileData, model: str = first) -> Record:
+        """The same record, with the scan under its Grad-CAM as a data URL in `overlay`."""
+        with _opened([file]) as found:
+            record, analysis = answer_case(found.only(), _model(models, model), explain=True)
+        if analysis and analysis.scan and analysis.heatmap:
+            picture = encode(draw_overlay(analysis.scan, analysis.heatmap), "jpeg")
+            record["overlay"] = data_url(picture, "image/jpeg")
+        return _sendable(record)
 
     def batch(files: list[FileData], model: str = first, explain: bool = False) -> list[Record]:
         """A record for each picture, volume and series in the files."""
@@ -44,7 +56,7 @@ def add_api(models: dict[str, Path], first: str) -> None:
         path = uploads().offer(render_report(analysis, case.title), "report.pdf")
         return FileData(path=str(path), orig_name=path.name)
 
-    for endpoint in analyze, batch, compare, report:
+    for endpoint in analyze, overlay, batch, compare, report:
         gr.api(endpoint, api_name=endpoint.__name__)
 
 

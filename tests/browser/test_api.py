@@ -11,9 +11,11 @@ from pathlib import Path
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
+import numpy as np
 import pytest
 from gradio_client import Client, handle_file
 from gradio_client.exceptions import AppError
+from PIL import Image
 
 import btc
 from tests.servers import serve
@@ -56,6 +58,14 @@ def test_the_python_example_runs(server, tumor_file, tmp_path):
 def test_the_curl_example_runs(server, tumor_file):
     out = subprocess.check_output(example("sh", server), shell=True, cwd=ROOT, text=True)
     assert json.loads(out.rpartition("data: ")[2]) == [cli_record(tumor_file)]
+
+
+def test_the_overlay_comes_with_the_record(client, tumor_file):
+    record = client.predict(handle_file(tumor_file), api_name="/overlay")
+    picture = np.asarray(Image.open(urlopen(record.pop("overlay"))), int)
+    assert record == cli_record(tumor_file)
+    x, y = record["peak"]
+    assert picture[y, x, 0] - picture[y, x, 2] > 100  # Yellow, on a grey scan.
 
 
 def test_clients_at_once_get_their_own_records(client, tumor_file, healthy_file):
