@@ -23,5 +23,8 @@ def run_command(parser: argparse.ArgumentParser, arguments: Sequence[str] | None
     except (BtcError, OSError) as error:
         print(f"{parser.prog}: {error}", file=sys.stderr)
         return 2
+    except ModuleNotFoundError as error:  # In a light install.
+        print(f"{parser.prog}: This needs {error.name}, which is not installed.", file=sys.stderr)
+        return 2
     except KeyboardInterrupt:
         return 130

@@ -9,16 +9,20 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from btc.card import Card, Scores
-from btc.figures import SET_TITLES, STORY_SETS, set_figures
+from btc.card import Figure as Share
+from btc.figures import SET_TITLES, STORY_SETS
+from btc.runs import Entry
 
-PANEL = 4.2, 3.8
+PANEL, WIDE = (4.2, 3.8), (8.4, 3.9)
+BARS = (("#0284c7", ""), ("#f59e0b", "//"), ("#fcd34d", ".."), ("#7dd3fc", "xx"), ("#94a3b8", "--"))
+MARKERS = "osD^vP*X"
 LINES = ("-", "--", "-.", ":")
 
 Draw = Callable[[Axes, Card, Scores], None]
 
 
 def learning_curves(card: Card) -> Figure:
-    figure = Figure((2 * PANEL[0], PANEL[1]), layout="constrained")
+    figure = Figure(WIDE, layout="constrained")
     for axes, measure in zip(figure.subplots(1, 2), ("accuracy", "loss"), strict=True):
         _draw_learning(axes, card, measure)
     return figure
@@ -33,31 +37,55 @@ def scores_plot(draw: Draw, card: Card, sets: list[str], title: str = "") -> Fig
     return figure
 
 
-def story(cards: dict[str, Card], where: str) -> Figure:
-    """Each model's accuracy on one of `STORY_SETS`, with its interval."""
-    figure = Figure((PANEL[0], 0.9 + 0.42 * len(cards)), layout="constrained")
+def story(accuracies: dict[str, dict[str, Share]]) -> Figure:
+    """Each recipe's accuracy on all of `STORY_SETS`, with its interval."""
+    figure = Figure(WIDE, layout="constrained")
     axes = figure.subplots()
-    counts = set()
-    for row, card in enumerate(cards.values()):
-        result = set_figures(card, where).get("accuracy")
-        if result is None:
-            axes.text(0.02, row, "no fair figure", va="center", color="dimgrey")
-            continue
-        counts.add(str(result.n))
-        spread = [[max(0, result.value - result.low)], [max(0, result.high - result.value)]]
-        color, hatch = ("#fcd34d", "//") if card.caution else ("#7dd3fc", "")
-        axes.barh(
-            row, result.value, xerr=spread, color=color, hatch=hatch, edgecolor="white", capsize=3
+    width = 0.8 / len(accuracies)
+    for number, ((name, found), style) in enumerate(zip(accuracies.items(), cycle(BARS))):
+        shares = [found[where] for where in STORY_SETS]
+        values, lows, highs = np.array([(f.value, f.low, f.high) for f in shares]).T
+        places = np.arange(len(values)) + (number + 0.5) * width - 0.4
+        spread = np.maximum(0, [values - lows, highs - values])
+        color, hatch = style
+        bars = axes.bar(
+            places,
+            values,
+            width,
+            yerr=spread,
+            color=color,
+            hatch=hatch,
+            edgecolor="white",
+            capsize=3,
+            label=name,
         )
-        axes.text(0.02, row, f"{result.value:.1%}", va="center", weight="bold", size=9)
-    axes.set_yticks(range(len(cards)), list(cards), parse_math=False)
-    axes.set(
-        xlim=(0, 1),
-        ylim=(len(cards) - 0.5, -0.5),
-        xlabel=f"right class, n = {' or '.join(sorted(counts)) or 0}",
-        title=STORY_SETS[where],
-    )
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.bar_label(bars, [f"{value:.1%}" for value in values], padding=2)
+    first = next(iter(accuracies.values()))
+    titles = [f"{title}\nn = {first[where].n}" for where, title in STORY_SETS.items()]
+    axes.set_xticks(range(len(titles)), titles, size=11)
+    axes.set(ylim=(0, 1.08), ylabel="right class")
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.legend(loc="outside upper center", ncols=len(accuracies), frameon=False, fontsize=11)
+    return figure
+
+
+def accuracy_by_latency(entries: dict[str, Entry], where: str) -> Figure:
+    """One point a network, on one of `STORY_SETS`."""
+    figure = Figure((PANEL[0], PANEL[1] + 0.9), layout="constrained")
+    axes = figure.subplots()
+    for (name, entry), marker in zip(entries.items(), cycle(MARKERS)):
+        if share := entry.accuracy.get(where):
+            spread = np.maximum(0, [[share.value - share.low], [share.high - share.value]])
+            axes.errorbar(
+                entry.milliseconds, share.value, spread, fmt=marker, elinewidth=0.8, label=name
+            )
+            axes.set_title(f"{STORY_SETS[where]} (n = {share.n})")
+    axes.set(xscale="log", xlabel="milliseconds on one core", ylabel="right class")
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.set_xticks([3, 10, 30, 100])
+    axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
+    figure.legend(loc="outside lower center", ncols=2, frameon=False)
     return figure
 
 

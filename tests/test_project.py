@@ -1,16 +1,22 @@
 """The repository as a product: its docs, its Space settings and its wheel."""
 
+import importlib.metadata
+import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
 
+import nibabel
 import pytest
 from huggingface_hub import SpaceCard
 from packaging.requirements import Requirement
+from PIL import Image
 
+from tests.writers import dicom, volume, write
 from training.docs import refresh
 
 ROOT = Path(__file__).parents[1]
@@ -61,3 +67,39 @@ def test_the_wheel_works_away_from_the_checkout(tmp_path):
     )
     assert out.startswith(str(tmp_path / "site" / "btc" / "assets"))
     assert out.split()[-2:] == ["focus", "ok"]
+
+
+def needed_by(names):
+    """These distributions, and all that they require."""
+    found = {}
+    while names:
+        one = importlib.metadata.distribution(names.pop())
+        if found.setdefault(one.name, one) is one:
+            wanted = map(Requirement, one.requires or ())
+            names += [r.name for r in wanted if not r.marker or r.marker.evaluate({"extra": ""})]
+    return found.values()
+
+
+def test_the_light_install_reads_every_kind_of_file(tmp_path, tumor_pixels):
+    """Python is given the docs' packages alone."""
+    lists = re.findall(r"pip install ([a-z].*?)  #", (ROOT / "docs/edge.md").read_text("utf-8"))
+    (site := tmp_path / "site").mkdir()
+    for one in needed_by(" ".join(lists).split()):
+        for file in one.files:
+            if file.parts[0] != ".." and file.suffix != ".pyc":
+                (site / file).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(file.locate(), site / file)
+    (site / "btc").symlink_to(ROOT / "btc")
+    for folder in "weights", "assets":
+        (site / folder).symlink_to(ROOT / folder)
+    scans = write(tmp_path / "scans", {"a.dcm": dicom(tumor_pixels)})
+    Image.fromarray(tumor_pixels).save(scans / "b.tif")
+    nibabel.save(volume([tumor_pixels] * 3), scans / "c.nii.gz")
+
+    def run(*arguments):
+        command = [sys.executable, "-S", "-E", "-m", "btc", *arguments]
+        return subprocess.run(command, cwd=site, capture_output=True, text=True)
+
+    out = run("predict", "--format=jsonl", "--overlays", tmp_path / "out", scans).stdout
+    assert [json.loads(line)["status"] for line in out.splitlines()] == ["ok"] * 3
+    assert "needs gradio, which is not installed" in run().stderr

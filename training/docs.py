@@ -3,6 +3,7 @@
 A table stands between `<!-- table: NAME -->` and `<!-- end -->` in a Markdown file.
 """
 
+import operator
 import re
 from collections.abc import Callable, Sequence
 
@@ -10,11 +11,18 @@ from btc.card import Card
 from btc.errors import BtcError
 from btc.figures import FIGURE_TITLES, STORY_SETS, figure_text, pointing_rows, set_figures
 from btc.model import DEFAULT_MODEL, SCOPE_MODEL, bundled_models, model_folder, read_card
+from btc.runs import read_run, recipe_accuracies
 from training.tables import markdown_table
 
 CLAIMS = {"cerevian-paper": "97.1%", "sepse-paper": "98.44%"}
-SET_NAMES = {"figshare": "new patients", "patients": "test fold", "outside": "other hospitals"}
-AT_LEAST, AT_MOST = "at least", "at most"
+SET_NAMES = {
+    "figshare": "new patients",
+    "patients": "test fold",
+    "outside": "other hospitals",
+    "papers": "the papers' split",
+}
+AT_LEAST, AT_MOST, ABOVE = "at least", "at most", "above"
+MEETS = {AT_LEAST: operator.ge, AT_MOST: operator.le, ABOVE: operator.gt}
 TARGETS = [
     ("figshare", "type_accuracy", AT_LEAST, 0.955),
     ("figshare", "accuracy", AT_LEAST, 0.94),
@@ -29,6 +37,7 @@ TARGETS = [
     ("outside", "tumors_firmly_missed", AT_MOST, 0.05),
     ("outside", "others_refused", AT_LEAST, 0.95),
     ("outside", "brains_refused", AT_MOST, 0.03),
+    ("papers", "accuracy", ABOVE, 0.9844),
 ]
 
 Table = tuple[Sequence[str], Sequence[Sequence[str]]]
@@ -48,10 +57,9 @@ def _card(name: str) -> Card:
 
 
 def _headline() -> Table:
-    sets = STORY_SETS
-    return ["Model", *sets.values()], [
-        [f"`{name}`", *(figure_text(set_figures(_card(name), s), "accuracy") or "-" for s in sets)]
-        for name in bundled_models()
+    return ["Recipe", *STORY_SETS.values()], [
+        [f"`{name}`", *(figure_text(found, where) or "-" for where in STORY_SETS)]
+        for name, found in recipe_accuracies().items()
     ]
 
 
@@ -72,9 +80,9 @@ def _claims() -> Table:
 def _targets() -> Table:
     rows = []
     for where, name, bound, target in TARGETS:
-        figures = set_figures(_card(DEFAULT_MODEL), where)
-        value = figures[name].value
-        met = value >= target if bound == AT_LEAST else value <= target
+        card = read_run(f"{DEFAULT_MODEL}.papers") if where == "papers" else _card(DEFAULT_MODEL)
+        figures = set_figures(card, where)
+        met = MEETS[bound](figures[name].value, target)
         aim = f"{bound} {target}" if name == "calibration_error" else f"{bound} {100 * target:g}%"
         result = figure_text(figures, name)
         rows.append(

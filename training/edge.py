@@ -45,7 +45,8 @@ def export_for_edge(folder: Path, data: Path, out: Path) -> list[Export]:
         examples = load_examples([corpus.train[i] for i in order], card.preprocessing, "Reading")
         network = load_network(folder)
         images = normalize(np.stack([example.pixels for example in examples]))
-        graphs = export_logits(network, half=True), quantize(export_logits(network), images)
+        exact = export_logits(network, "float32")
+        graphs = export_logits(network, "float16"), quantize(exact, images)
 
         out.mkdir(parents=True, exist_ok=True)
         exports = []

@@ -2,11 +2,13 @@
 
 import tempfile
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 import keras
 import tensorflow as tf
 from keras import layers
+
+Kernels = Literal["float32", "float16", "int8"]
 
 # LiteRT lacks TensorFlow's fused gradient operations.
 PLAIN_GRADIENTS = {"Relu": "PlainRelu", "LeakyRelu": "PlainRelu"}
@@ -18,11 +20,8 @@ def _relu_gradient(operation: tf.Operation, gradient: tf.Tensor) -> tf.Tensor:
     return gradient * (leak + (1 - leak) * tf.cast(operation.outputs[0] > 0, gradient.dtype))
 
 
-def export_graph(network: keras.Model, explained_layer: str) -> bytes:
-    """The graph takes one image, and gives `logits` (classes) and `maps` (classes, rows, columns).
-
-    Its weights are stored in half precision.
-    """
+def export_graph(network: keras.Model, explained_layer: str, kernels: Kernels) -> bytes:
+    """The graph takes one image, and gives `logits` and `maps` (classes, rows, columns)."""
     explained = network.get_layer(explained_layer)
     trunk = keras.Model(network.input, explained.output, name="trunk")
     head = network.layers[network.layers.index(explained) + 1 :]
@@ -39,15 +38,15 @@ def export_graph(network: keras.Model, explained_layer: str) -> bytes:
         maps = tf.matmul(weights, tf.reshape(features, (-1, channels)), transpose_b=True)
         return {"logits": logits[0], "maps": tf.reshape(tf.nn.relu(maps), (-1, rows, columns))}
 
-    return _convert(network, serve, half=True)
+    return _convert(network, serve, kernels)
 
 
-def export_logits(network: keras.Model, half: bool = False) -> bytes:
+def export_logits(network: keras.Model, kernels: Kernels) -> bytes:
     """The network alone: the graph takes one image, and gives `logits` of (1, classes)."""
-    return _convert(network, lambda image: {"logits": network(image)}, half)
+    return _convert(network, lambda image: {"logits": network(image)}, kernels)
 
 
-def _convert(network: keras.Model, serve: Callable[..., Any], half: bool) -> bytes:
+def _convert(network: keras.Model, serve: Callable[..., Any], kernels: Kernels) -> bytes:
     archive = keras.export.ExportArchive()
     archive.track(network)
     archive.add_endpoint("serve", serve, [tf.TensorSpec((1, *network.input_shape[1:]))])
@@ -55,8 +54,9 @@ def _convert(network: keras.Model, serve: Callable[..., Any], half: bool) -> byt
         options = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
         archive.write_out(folder, options, verbose=False)
         converter = tf.lite.TFLiteConverter.from_saved_model(folder, signature_keys=["serve"])
-        if half:
+        if kernels != "float32":
             converter.optimizations = [tf.lite.Optimize.DEFAULT]
+        if kernels == "float16":
             converter.target_spec.supported_types = [tf.float16]
         return bytes(converter.convert())
 

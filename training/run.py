@@ -97,7 +97,8 @@ def _card_and_files(recipe: Recipe, corpus: Corpus, state: Checkpoint) -> tuple[
     weights = dump_weights(network)
     assign_weights(network, weights)  # Rounded as they are on disk.
     layer = explained_layer(recipe.network)
-    graph = export_graph(network, layer)
+    # The scope check runs on every scan, and 8 bits halve its time. They would blunt a classifier.
+    graph = export_graph(network, layer, "int8" if recipe.task == "scope" else "float16")
     card = Card(
         description=recipe.description,
         caution=recipe.caution,

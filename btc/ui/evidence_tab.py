@@ -5,14 +5,15 @@ from functools import cache
 import gradio as gr
 
 from btc.card import Card
-from btc.figures import SET_TITLES, STORY_SETS, figure_text, pointing_rows, set_figures
+from btc.figures import SET_TITLES, STORY_SETS, figure_text, pointing_rows
+from btc.runs import recipe_accuracies
 from btc.ui.desk import PRIVATE, Desk
 from btc.ui.markup import panel, plot, text
 
 STORY = """<h2>The test set decides the score</h2>
 <p class="note">The papers' test set shares patients and pictures with its training set, and its
-classes can be told apart by scanner alone. The hatched models were trained as in their papers.
-A model has no fair figure on a set whose patients it trained on. Lines are 95% intervals.</p>"""
+classes can be told apart by scanner alone. The hatched recipes are the papers' own. Each bar is
+of a run that never trained on that set. Lines are 95% intervals.</p>"""
 POINTING = """<h2>Do the explanations point at the tumor?</h2>
 <p class="note">On one outlined slice of each test patient. A method that does as well with random
 weights shows the picture, not the model.</p>"""
@@ -27,14 +28,13 @@ def add_evidence_tab(desk: Desk, tab: gr.Tab) -> None:
     def draw_story() -> str:
         from btc import plots  # Matplotlib is slow to import.
 
-        html = ""
-        for where, title in STORY_SETS.items():
-            results = {
-                n: figure_text(set_figures(c, where), "accuracy") for n, c in desk.cards.items()
-            }
-            words = "; ".join(f"{name} {result}" for name, result in results.items() if result)
-            html += plot(plots.story(desk.cards, where), f"{title}: {words}")
-        return f'{STORY}<div class="plots">{html}</div>'
+        recipes = {n: f for n, f in recipe_accuracies().items() if set(STORY_SETS) <= set(f)}
+        words = "; ".join(
+            f"{name}, {title}: {figure_text(found, where)}"
+            for name, found in recipes.items()
+            for where, title in STORY_SETS.items()
+        )
+        return f'{STORY}<div class="plots wide">{plot(plots.story(recipes), words)}</div>'
 
     @cache
     def draw_details(name: str) -> str:

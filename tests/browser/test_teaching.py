@@ -12,6 +12,7 @@ from btc.reading import read_scan
 from btc.teaching.experiment import Experiment
 from tests.browser.test_clinic import download
 from tests.browser.test_page import expect_bars
+from tests.servers import APP, serve
 
 OWN_MARKUP = ".html-container"
 READY = {
@@ -20,6 +21,21 @@ READY = {
     "Inside the network": "#explanations li:nth-child(3) .scan",
     "Evidence": "#details img",
 }
+HELD_APP = """
+import pathlib, sys, time
+sys.path.insert(0, {root!r})
+from btc.ui import build_page, inside_tab, launch
+
+def held(method, *rest, explain=inside_tab.explain, gate=pathlib.Path({gate!r})):
+    if method == "Score-CAM":
+        gate.touch()
+        while gate.exists():
+            time.sleep(0.05)
+    return explain(method, *rest)
+
+inside_tab.explain = held
+launch(build_page())
+"""
 
 
 def open_tab(page, name):
@@ -118,3 +134,27 @@ def test_every_tab_fits_a_phone_and_passes_axe_in_light_and_dark(page):
             page.evaluate("document.body.classList.toggle('dark')")
         page.set_viewport_size({"width": 390, "height": 800})
         page.wait_for_function("document.documentElement.scrollWidth <= 390")
+
+
+def test_a_slow_method_holds_up_no_other_visitor(browser, tmp_path, tumor_file):
+    """Here Score-CAM does not end until the other visitor has had their answers."""
+    gate = tmp_path / "gate"
+    (tmp_path / "app.py").write_text(HELD_APP.format(root=str(APP.parent), gate=str(gate)))
+    with serve(tmp_path, tmp_path / "app.py") as server:
+        slow, other = browser.new_page(), browser.new_page()
+        slow.goto(server.url)
+        open_tab(slow, "Inside the network")
+        slow.get_by_role("checkbox", name="Score-CAM").check()
+        while not gate.exists():
+            slow.wait_for_timeout(50)
+
+        other.goto(server.url)
+        other.get_by_role("button", name="Example 1").click()
+        expect_bars(other, btc.analyze(tumor_file))
+        open_tab(other, "Pipeline")
+        open_tab(other, "Inside the network")
+        expect(slow.locator("#explanations .scan")).to_have_count(3)
+        gate.unlink()
+        expect(slow.locator("#explanations .scan")).to_have_count(4, timeout=120_000)
+        slow.close()
+        other.close()

@@ -11,15 +11,16 @@ from ai_edge_litert.interpreter import Interpreter
 
 import btc
 from btc.analysis import analyze_scan
-from btc.model import load_model, model_folder, read_card
+from btc.model import bundled_models, load_model, model_folder, read_card
 from btc.preprocessing import normalize
 from btc.reading import read_scan
+from btc.runs import RUNS, read_run
 from training.batches import Batcher
 from training.cli import main
 from training.dataset import Sample
 from training.examples import load_examples
 from training.labels import Classes
-from training.recipe import Recipe, bundled_recipes, load_recipe
+from training.recipe import Recipe, load_recipe
 
 TINY = ["preprocessing.size=32", "fitting.epochs=40", "fitting.batch_size=4", "fitting.keep='last'"]
 
@@ -101,9 +102,15 @@ def test_focus_trains_with_outlines_and_calibrates(toy_folders, tmp_path):
     assert card.calibration.tumor_scale != 1
 
 
-@pytest.mark.parametrize("name", bundled_recipes())
+@pytest.mark.parametrize("name", [*bundled_models(), "scope"])
 def test_each_bundled_model_was_made_by_todays_recipe(name):
     assert Recipe(**read_card(model_folder(name)).recipe) == load_recipe(name)
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in RUNS.glob("*.json")))
+def test_each_stored_run_was_made_by_todays_recipe_on_other_data(name):
+    stored, recipe = Recipe(**read_run(name).recipe), load_recipe(name.partition(".")[0])
+    assert stored.model_copy(update={"data": recipe.data}) == recipe
 
 
 @pytest.mark.parametrize("name", ["cerevian-paper", "sepse-paper", "focus"])

@@ -1,0 +1,44 @@
+"""Time for the `quick` recipe to reach the best validation accuracy of the paper's recipe.
+
+The epochs that each needed are in its stored run. Only the time of an epoch is measured here.
+"""
+
+from itertools import cycle, islice
+
+from benchmarks.inputs import slices
+from benchmarks.timing import in_turns, row, timed
+from btc.runs import read_run
+from training.batches import Batcher, epoch_shape
+from training.examples import Example
+from training.labels import Classes
+from training.recipe import Recipe
+from training.trainable import build_trainable, starting_network
+
+STEPS = 5
+
+
+def rows(pictures, folder):
+    cards = read_run("cerevian-paper.patients"), read_run("quick")
+    curves = [[epoch["validation_accuracy"] for epoch in card.history] for card in cards]
+    goal = max(curves[0])
+    epochs = [next(n for n, value in enumerate(curve, 1) if value >= goal) for curve in curves]
+    times = in_turns(*map(_minutes, cards, epochs), rounds=5)
+    title = f"Training to {goal:.1%} on validation: {epochs[0]} and {epochs[1]} epochs"
+    yield row(title, "paper's recipe", *times, 3, "min")
+
+
+def _minutes(card, epochs):
+    """Times a few steps with their augmentation, and scales that to `epochs`."""
+    recipe = Recipe(**card.recipe)
+    steps, size = epoch_shape(recipe, sum(source.training_images for source in card.data))
+    labelled = zip(slices(STEPS * size, recipe.preprocessing.size), cycle(card.classes))
+    examples = [Example(pixels, label) for pixels, label in labelled]
+    batcher = Batcher(recipe, Classes(card.classes, card.clear_class), None)
+    model = build_trainable(starting_network(recipe, len(card.classes)), recipe.fitting, steps)
+
+    @timed
+    def some_steps(number):
+        for batch in islice(batcher.epoch(examples, number), STEPS):
+            model.train_on_batch(*batch)
+
+    return lambda number: some_steps(number) / 60_000 * steps * epochs / STEPS
