@@ -2,7 +2,7 @@
 
 from btc.card import Card, Figure
 from btc.figures import accuracies
-from btc.model import bundled_models, model_folder, read_card
+from btc.model import DEFAULT_MODEL, bundled_models, model_folder, read_card
 from btc.resources import WEIGHTS
 from btc.schema import Schema
 
@@ -43,6 +43,25 @@ def read_run(name: str) -> Card:
 
 def read_ranking(split: str) -> Ranking:
     return Ranking.model_validate_json((RUNS / "compare" / f"{split}.json").read_bytes())
+
+
+def compared_networks() -> dict[str, Entry]:
+    """The default model and each stored candidate, with its accuracy from both splits' runs."""
+    patients, papers = read_ranking("patients"), read_ranking("papers")
+    default = patients.default.model_copy(update={"accuracy": recipe_accuracies()[DEFAULT_MODEL]})
+    entries = patients.entries | {
+        n: e for n, e in papers.entries.items() if n not in patients.entries
+    }
+    for name, entry in entries.items():
+        found = {
+            where: figure
+            for ranking, sets in ((papers, ["papers"]), (patients, ["figshare", "outside"]))
+            if name in ranking.entries
+            for where, figure in ranking.entries[name].accuracy.items()
+            if where in sets
+        }
+        entries[name] = entry.model_copy(update={"accuracy": found})
+    return {DEFAULT_MODEL: default} | entries
 
 
 def recipe_accuracies() -> dict[str, dict[str, Figure]]:

@@ -9,7 +9,14 @@ from collections.abc import Callable, Sequence
 
 from btc.card import Card
 from btc.errors import BtcError
-from btc.figures import FIGURE_TITLES, STORY_SETS, figure_text, pointing_rows, set_figures
+from btc.figures import (
+    FIGURE_TITLES,
+    STORY_SETS,
+    accuracies,
+    figure_text,
+    pointing_rows,
+    set_figures,
+)
 from btc.model import DEFAULT_MODEL, SCOPE_MODEL, bundled_models, model_folder, read_card
 from btc.runs import read_run, recipe_accuracies
 from training.tables import markdown_table
@@ -74,6 +81,19 @@ def _claims() -> Table:
             f"{card.kept_epoch} of {len(card.history)}",
         ]
         for name, claim, card in rows
+    ]
+
+
+def _on_patient_split() -> Table:
+    """The papers' recipes beside ours on the same networks, when all are trained on one split."""
+    cards = {}
+    for name in CLAIMS:
+        ours = name.removesuffix("-paper")
+        cards |= {name: read_run(f"{name}.patients"), ours: _card(ours)}
+    sets = ("figshare", "outside")
+    return ["Recipe", *(STORY_SETS[where] for where in sets)], [
+        [f"`{name}`", *(figure_text(accuracies(card), where) for where in sets)]
+        for name, card in cards.items()
     ]
 
 
@@ -163,6 +183,7 @@ def _data() -> Table:
 TABLES: dict[str, Callable[[], Table]] = {
     "headline": _headline,
     "claims": _claims,
+    "on-patient-split": _on_patient_split,
     "targets": _targets,
     "new-patients": lambda: _comparison("figshare"),
     "other-hospitals": lambda: _comparison("outside"),

@@ -63,6 +63,7 @@ class Fitting(Schema):
     learning_rate: float = Field(gt=0)
     weight_decay: float | None = Field(None, ge=0)
     schedule: Literal["constant", "cosine"] = "constant"
+    dropout_scale: Chance = 1
     label_smoothing: Chance = 0
     outline_layer: str | None = None
     outline_weight: float = Field(1, gt=0)

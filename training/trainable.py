@@ -29,6 +29,9 @@ def starting_network(recipe: Recipe, class_count: int, start: bytes | None = Non
     finally:
         keras.config.set_dtype_policy(previous)
 
+    for layer in network.layers:
+        if isinstance(layer, keras.layers.Dropout):
+            layer.rate *= fitting.dropout_scale
     if start:
         assign_weights(network, start)
     elif fitting.pretrained:
