@@ -13,7 +13,7 @@ from btc.card import Figure as Share
 from btc.figures import SET_TITLES, STORY_SETS
 from btc.runs import Entry
 
-PANEL, WIDE = (4.2, 3.8), (8.4, 3.9)
+PANEL = 4.2, 3.8
 BARS = (("#0284c7", ""), ("#f59e0b", "//"), ("#fcd34d", ".."), ("#7dd3fc", "xx"), ("#94a3b8", "--"))
 MARKERS = "osD^vP*X"
 LINES = ("-", "--", "-.", ":")
@@ -22,7 +22,7 @@ Draw = Callable[[Axes, Card, Scores], None]
 
 
 def learning_curves(card: Card) -> Figure:
-    figure = Figure(WIDE, layout="constrained")
+    figure = Figure((2 * PANEL[0], PANEL[1]), layout="constrained")
     for axes, measure in zip(figure.subplots(1, 2), ("accuracy", "loss"), strict=True):
         _draw_learning(axes, card, measure)
     return figure
@@ -39,7 +39,7 @@ def scores_plot(draw: Draw, card: Card, sets: list[str], title: str = "") -> Fig
 
 def story(accuracies: dict[str, dict[str, Share]]) -> Figure:
     """Each recipe's accuracy on all of `STORY_SETS`, with its interval."""
-    figure = Figure(WIDE, layout="constrained")
+    figure = Figure((6.8, 3.7), layout="constrained")
     axes = figure.subplots()
     width = 0.8 / len(accuracies)
     for number, ((name, found), style) in enumerate(zip(accuracies.items(), cycle(BARS))):

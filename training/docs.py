@@ -18,10 +18,17 @@ from btc.figures import (
     set_figures,
 )
 from btc.model import DEFAULT_MODEL, SCOPE_MODEL, bundled_models, model_folder, read_card
-from btc.runs import read_run, recipe_accuracies
-from training.tables import markdown_table
+from btc.runs import compared_networks, read_run, recipe_accuracies
+from training.tables import COST_TITLES, cost_cells, markdown_table
 
 CLAIMS = {"cerevian-paper": "97.1%", "sepse-paper": "98.44%"}
+TABLE_3 = {
+    "cerevian": "98%",
+    "efficientnet-b3": "99%",
+    "densenet121": "97%",
+    "resnet50": "98%",
+    "swin-tiny": "84%",
+}
 SET_NAMES = {
     "figshare": "new patients",
     "patients": "test fold",
@@ -86,7 +93,7 @@ def _claims() -> Table:
 
 def _on_patient_split() -> Table:
     """The papers' recipes beside ours on the same networks, when all are trained on one split."""
-    cards = {}
+    cards: dict[str, Card] = {}
     for name in CLAIMS:
         ours = name.removesuffix("-paper")
         cards |= {name: read_run(f"{name}.patients"), ours: _card(ours)}
@@ -94,6 +101,15 @@ def _on_patient_split() -> Table:
     return ["Recipe", *(STORY_SETS[where] for where in sets)], [
         [f"`{name}`", *(figure_text(accuracies(card), where) for where in sets)]
         for name, card in cards.items()
+    ]
+
+
+def _candidates() -> Table:
+    header = ["Network", *COST_TITLES, "Table 3", *STORY_SETS.values()]
+    return header, [
+        [f"`{name}`", *cost_cells(entry), TABLE_3.get(name, "-")]
+        + [figure_text(entry.accuracy, where) or "-" for where in STORY_SETS]
+        for name, entry in compared_networks().items()
     ]
 
 
@@ -184,6 +200,7 @@ TABLES: dict[str, Callable[[], Table]] = {
     "headline": _headline,
     "claims": _claims,
     "on-patient-split": _on_patient_split,
+    "candidates": _candidates,
     "targets": _targets,
     "new-patients": lambda: _comparison("figshare"),
     "other-hospitals": lambda: _comparison("outside"),

@@ -6,7 +6,7 @@ import gradio as gr
 
 from btc.card import Card
 from btc.figures import SET_TITLES, STORY_SETS, figure_text, pointing_rows
-from btc.runs import recipe_accuracies
+from btc.runs import compared_networks, recipe_accuracies
 from btc.ui.desk import PRIVATE, Desk
 from btc.ui.markup import panel, plot, text
 
@@ -14,6 +14,9 @@ STORY = """<h2>The test set decides the score</h2>
 <p class="note">The papers' test set shares patients and pictures with its training set, and its
 classes can be told apart by scanner alone. The hatched recipes are the papers' own. Each bar is
 of a run that never trained on that set. Lines are 95% intervals.</p>"""
+NETWORKS = """<h2>Would a larger network do better?</h2>
+<p class="note">The large ones keep their ImageNet features, and only a last layer is trained. All
+but focus have the CerevianNet paper's preprocessing. Lines are 95% intervals.</p>"""
 POINTING = """<h2>Do the explanations point at the tumor?</h2>
 <p class="note">On one outlined slice of each test patient. A method that does as well with random
 weights shows the picture, not the model.</p>"""
@@ -23,6 +26,7 @@ def add_evidence_tab(desk: Desk, tab: gr.Tab) -> None:
     story = panel("story")
     model = desk.model_choice("Model to examine")
     details = panel("details")
+    networks = panel("networks")
 
     @cache
     def draw_story() -> str:
@@ -35,6 +39,19 @@ def add_evidence_tab(desk: Desk, tab: gr.Tab) -> None:
             for where, title in STORY_SETS.items()
         )
         return f'{STORY}<div class="plots wide">{plot(plots.story(recipes), words)}</div>'
+
+    @cache
+    def draw_networks() -> str:
+        from btc import plots
+
+        entries, html = compared_networks(), ""
+        for where, title in STORY_SETS.items():
+            words = "; ".join(
+                f"{name}, {entry.milliseconds:.0f} ms, {figure_text(entry.accuracy, where)}"
+                for name, entry in entries.items()
+            )
+            html += plot(plots.accuracy_by_latency(entries, where), f"{title}: {words}")
+        return f'{NETWORKS}<div class="plots">{html}</div>'
 
     @cache
     def draw_details(name: str) -> str:
@@ -58,7 +75,7 @@ def add_evidence_tab(desk: Desk, tab: gr.Tab) -> None:
         curves = plot(plots.learning_curves(card), "Accuracy and loss by epoch")
         return f'{html}{_pointing(card)}<h2>Learning</h2><div class="plots wide">{curves}</div>'
 
-    tab.select(draw_story, None, story, **PRIVATE)
+    tab.select(draw_story, None, story, **PRIVATE).then(draw_networks, None, networks, **PRIVATE)
     gr.on([tab.select, model.change], draw_details, model, details, **PRIVATE)
 
 

@@ -112,7 +112,7 @@ def test_it_installs_as_an_app_and_exposes_nothing_else(page, server):
     assert not config["analytics_enabled"]
     assert config["max_file_size"] == 2 * 2**30
     endpoints = page.request.get(f"{server.url}gradio_api/info").json()["named_endpoints"]
-    assert list(endpoints) == ["/analyze", "/batch", "/compare", "/report"]
+    assert list(endpoints) == ["/analyze", "/overlay", "/batch", "/compare", "/report"]
 
 
 @pytest.mark.parametrize("model", ["cerevian-paper", "sepse-paper"])
