@@ -8,12 +8,13 @@ from typing import Any
 import gradio as gr
 
 from btc.analysis import Analysis, analyze_scan
+from btc.errors import UnavailableError
 from btc.preprocessing import normalize
 from btc.teaching.keras_network import load_network
 from btc.teaching.methods import METHODS, explain
 from btc.ui import inside_view, views
 from btc.ui.desk import PRIVATE, Desk
-from btc.ui.markup import panel
+from btc.ui.markup import panel, text
 
 # Keras runs outside the analysis's own limits, so a whole class at once must take turns.
 # `draw_maps` checks the layer and class itself, since Gradio may have been made to forget them.
@@ -37,7 +38,10 @@ def add_inside_tab(desk: Desk, tab: gr.Tab) -> None:
     def open_up(name: str, request: gr.Request) -> tuple[Any, ...]:
         from btc.teaching import anatomy
 
-        network, card = load_network(desk.folders[name]), desk.cards[name]
+        try:
+            network, card = load_network(desk.folders[name]), desk.cards[name]
+        except UnavailableError as error:
+            raise gr.Error(text(str(error)), print_exception=False) from None
         analysis, image = analyzed(name, request)
         parts = anatomy.blocks_of(network, card.explained_layer)
         html = inside_view.saving(*anatomy.convolution_costs(network))
