@@ -5,7 +5,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import peak
 from benchmarks.inputs import jpegs
 from benchmarks.timing import HEADER, ROUNDS
 from btc.parallel import processor
@@ -24,4 +23,4 @@ with tempfile.TemporaryDirectory() as scratch:
         for row in importlib.import_module(f"benchmarks.{part}").rows(pictures, folder):
             print(*row, sep=" | ", file=sys.stderr)
             rows.append(row)
-print(processor(), markdown_table(HEADER, rows), peak.table(), sep="\n\n")
+print(processor(), markdown_table(HEADER, rows), sep="\n\n")

@@ -2,21 +2,25 @@
 
 import timeit
 
+import keras
 import numpy as np
-from threadpoolctl import threadpool_limits
+from ai_edge_litert.interpreter import Interpreter
 
 from btc.model import SCOPE_MODEL, bundled_models, load_model
+from btc.parallel import processor
+from training.export import export_logits
 from training.tables import markdown_table
 from training.timing import milliseconds
 
-SIDE = 2048
+SIDE = 1024
 
 
 def table():
-    """The peak is the best rate of a large single-precision matrix product."""
-    matrix = np.ones((SIDE, SIDE), np.float32)
-    with threadpool_limits(1):
-        peak = SIDE**3 / min(timeit.repeat(lambda: matrix @ matrix, number=1, repeat=9)) / 1e9
+    """The peak is the best rate of a large single-precision matrix product on LiteRT."""
+    product = keras.Sequential([keras.Input((SIDE, SIDE)), keras.layers.Dense(SIDE)])
+    run = Interpreter(model_content=export_logits(product, "float32")).get_signature_runner()
+    matrix = np.ones((1, SIDE, SIDE), np.float32)
+    peak = SIDE**3 / min(timeit.repeat(lambda: run(image=matrix), number=1, repeat=19)) / 1e9
     rows = []
     for name in [*bundled_models(), SCOPE_MODEL]:
         model = load_model(name, task=None)
@@ -34,3 +38,7 @@ def table():
             )
     header = ["Model", "Multiply-adds", "One pass", "Billion a second", f"Of the peak, {peak:.0f}"]
     return markdown_table(header, rows)
+
+
+if __name__ == "__main__":
+    print(processor(), table(), sep="\n\n")

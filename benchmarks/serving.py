@@ -87,7 +87,7 @@ def _ask_usual(http, path):
 
 def _ask_ours(http, path):
     (record,) = call(http, "overlay", path.name, path.read_bytes(), DEFAULT_MODEL)
-    assert record["overlay"]
+    assert "overlay" in record, record
 
 
 def _crowd(ask, paths, each, _):

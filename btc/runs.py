@@ -48,10 +48,8 @@ def read_ranking(split: str) -> Ranking:
 def compared_networks() -> dict[str, Entry]:
     """The default model and each stored candidate, with its accuracy from both splits' runs."""
     patients, papers = read_ranking("patients"), read_ranking("papers")
-    default = patients.default.model_copy(update={"accuracy": recipe_accuracies()[DEFAULT_MODEL]})
-    entries = patients.entries | {
-        n: e for n, e in papers.entries.items() if n not in patients.entries
-    }
+    default = papers.default.model_copy(update={"accuracy": recipe_accuracies()[DEFAULT_MODEL]})
+    entries = patients.entries | papers.entries
     for name, entry in entries.items():
         found = {
             where: figure

@@ -47,6 +47,7 @@ class Uploads:
         self.cache = self.root / "cache"
         self.cache.mkdir()
         self._due: deque[tuple[float, Path, int]] = deque()
+        self._moving = threading.Lock()
 
     def claim(self, uploaded: list[dict[str, Any]]) -> Claim:
         """`uploaded` is what a client says that it has sent."""
@@ -59,9 +60,7 @@ class Uploads:
             raise gr.Error(NOT_UPLOADED, print_exception=False)
         folder, files = Path(tempfile.mkdtemp(dir=self.root)), []
         for number, (one, path) in enumerate(zip(uploaded, paths, strict=True)):
-            with suppress(FileNotFoundError):  # Reading will say so.
-                os.link(path, folder / str(number))
-                self._expire(path)
+            self._link(path, folder / str(number))
             files.append(File.at(folder / str(number), str(one.get("orig_name") or path.name)))
         return Claim(folder, files)
 
@@ -75,10 +74,14 @@ class Uploads:
     def sweep(self, now: float) -> None:
         while self._due and self._due[0][0] <= now:
             _, path, written = self._due.popleft()
-            with suppress(OSError):
-                if path.stat().st_mtime_ns == written:  # Or it was sent again, and is not ours.
-                    path.unlink()
-                    path.parent.rmdir()
+            # Someone may send the same file at any moment, so take it away first and look then.
+            # Its folder stays, since they may be about to write there.
+            with self._moving, suppress(OSError):
+                taken = path.rename(self.root / "expired")
+                if taken.stat().st_mtime_ns == written:
+                    taken.unlink()
+                else:
+                    taken.replace(path)
 
     def sweep_abandoned(self, now: float) -> None:
         """Delete what was sent and never used, and what a server that was killed left behind."""
@@ -89,6 +92,13 @@ class Uploads:
                 for path in [*root.glob("cache/*"), *root.glob("tmp*")]:
                     if path.stat().st_mtime < now - MAX_SECONDS:
                         shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+    def _link(self, path: Path, link: Path) -> None:
+        """If the file is gone, reading will say so."""
+        for _ in range(3):  # A link also fails in the instant when the same file arrives again.
+            with self._moving, suppress(FileNotFoundError):
+                os.link(path, link)
+                return self._expire(path)
 
     def _expire(self, path: Path) -> None:
         self._due.append((time.time() + GRACE_SECONDS, path, path.stat().st_mtime_ns))

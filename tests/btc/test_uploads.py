@@ -1,5 +1,6 @@
 import os
 import time
+from pathlib import Path
 
 import gradio as gr
 import pytest
@@ -33,7 +34,7 @@ def test_two_visitors_with_one_file_do_not_delete_it_for_each_other(store):
     first, second = (store.claim([upload(store)]) for _ in range(2))
     first.release()
     store.sweep(time.time() + GRACE_SECONDS)
-    assert list(store.cache.iterdir()) == []
+    assert list(store.cache.glob("*/*")) == []
     with second.files[0].open() as stream:
         assert stream.read() == b"scan"
     second.release()
@@ -79,3 +80,18 @@ def test_an_hour_old_visit_leaves_no_file_and_no_picture_in_gradio(store):
     assert list(holder.session_data) == ["a"]
     visits.sweep(page, time.time() + MAX_SECONDS + 1)
     assert (visits.get(request), holder.session_data, claim.folder.exists()) == (None, {}, False)
+
+
+def test_a_file_that_is_sent_again_as_it_expires_survives(tmp_path, monkeypatch):
+    monkeypatch.setenv("GRADIO_TEMP_DIR", str(tmp_path))
+    store, rename = Uploads(), Path.rename
+    path = store.offer(b"first", "scan.png")
+
+    def sent_just_before(self, target):
+        path.write_bytes(b"again")
+        os.utime(path, (1, 1))
+        return rename(self, target)
+
+    monkeypatch.setattr(Path, "rename", sent_just_before)
+    store.sweep(float("inf"))
+    assert path.read_bytes() == b"again"
