@@ -12,6 +12,7 @@ from btc.scan import Floats
 
 SAMPLES = 4000
 TAIL = 2e-5  # A few bright specks are not worth coarser steps everywhere.
+MIN_HIGH = 0.1  # A dead unit has no range, and LiteRT cannot run with steps of nearly nothing.
 SIGMOID_FLOOR = -7  # Below this a sigmoid is zero in 8 bits, and so is the SiLU that it gates.
 
 
@@ -32,6 +33,7 @@ def quantize(graph: bytes, images: Floats) -> bytes:
     }
     for index, values in _sample_tensors(graph, indices, images).items():
         low, high = np.quantile(values, [TAIL, 1 - TAIL])
+        high = max(high, MIN_HIGH)
         span = body.tensors[index].quantization = schema.QuantizationParametersT()
         span.min, span.max = [max(low, SIGMOID_FLOOR) if index in gated else low], [high]
     return bytes(mlir_quantize(bytes(flatbuffer_utils.convert_object_to_bytearray(model))))
