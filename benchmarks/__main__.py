@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.inputs import jpegs
 from benchmarks.timing import HEADER, ROUNDS
-from btc.parallel import processor
+from training.scoring.timing import processor
 from training.tables import markdown_table
 
 PARTS = ("analysis", "serving", "batches", "peers", "starting", "learning")

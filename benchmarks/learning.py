@@ -8,11 +8,11 @@ from itertools import cycle, islice
 from benchmarks.inputs import slices
 from benchmarks.timing import in_turns, row, timed
 from btc.runs import read_run
-from training.batches import Batcher, epoch_shape
-from training.examples import Example
-from training.labels import Classes
+from training.data.examples import Example
+from training.data.labels import Classes
+from training.learning.batches import Batcher, epoch_shape
+from training.learning.trainable import build_trainable, starting_network
 from training.recipe import Recipe
-from training.trainable import build_trainable, starting_network
 
 STEPS = 5
 

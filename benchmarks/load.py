@@ -11,10 +11,10 @@ import btc
 from benchmarks.inputs import slices
 from benchmarks.serving import CLIENTS, call, connect
 from btc.drawing import encode
-from btc.parallel import processor
 from btc.ui.uploads import GRACE_SECONDS, SWEEP_SECONDS
 from tests.servers import serve
 from tests.writers import dicom, write
+from training.scoring.timing import processor
 from training.tables import markdown_table
 
 REQUESTS, DISTINCT = 2000, 50

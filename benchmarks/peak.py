@@ -7,10 +7,9 @@ import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
 from btc.model import SCOPE_MODEL, bundled_models, load_model
-from btc.parallel import processor
-from training.export import export_logits
+from training.exporting.graph import export_logits
+from training.scoring.timing import milliseconds, processor
 from training.tables import markdown_table
-from training.timing import milliseconds
 
 SIDE = 1024
 

@@ -11,8 +11,8 @@ import nibabel
 import numpy as np
 
 from benchmarks.inputs import slices
-from btc.parallel import processor
 from tests.writers import dicom, series, volume, zipped
+from training.scoring.timing import processor
 from training.tables import markdown_table
 
 COUNTS = (200, 2000)

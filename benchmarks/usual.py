@@ -7,7 +7,7 @@ from matplotlib import pyplot
 from PIL import Image
 
 from btc.model import DEFAULT_MODEL, model_folder, read_card
-from btc.teaching.keras_network import load_network
+from btc.networks.loading import load_network
 
 pyplot.switch_backend("agg")
 

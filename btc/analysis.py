@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from btc.decision import REFUSAL, Status, calibrate, decide, likeliest
+from btc.decision import REFUSAL, Probabilities, Status, calibrate, decide, likeliest
 from btc.errors import BlankError, BtcError, NotMriError, ScanError
 from btc.explanation import Heatmap
 from btc.model import DEFAULT_MODEL, SCOPE_MODEL, Model, ModelSource, load_model
@@ -13,7 +13,7 @@ from btc.parallel import CORES, ordered_map
 from btc.preprocessing import Point, Prepared, normalize, prepare
 from btc.reading import Case, ScanSource, find_case
 from btc.scan import Floats, Scan, Slice, Stack
-from btc.study import Probabilities, Study, judge
+from btc.study import Study, judge
 
 PART_SEEN = "The picture has several parts, such as slices side by side. The model saw the largest."
 
@@ -33,7 +33,7 @@ class Analysis:
     message: str
     scan: Scan | None = None
     prepared: Prepared | None = None
-    probabilities: dict[str, float] | None = None
+    probabilities: Probabilities | None = None
     maps: dict[str, Floats] = field(default_factory=dict)
     heatmap: Heatmap | None = None
     study: Study | None = None
@@ -42,6 +42,12 @@ class Analysis:
     @property
     def label(self) -> str | None:
         return likeliest(self.probabilities) if self.probabilities else None
+
+    @property
+    def cautions(self) -> tuple[str, ...]:
+        """The notes on the scan, and the card's caution if the model has answered."""
+        caution = self.model.card.caution
+        return (*self.notes, caution) if caution and self.probabilities else self.notes
 
     @property
     def peak(self) -> Point | None:
@@ -121,7 +127,7 @@ def is_refused(scan: Scan, done: Prepared | None = None) -> bool:
     return probabilities[scope.card.classes[-1]] >= scope.card.thresholds.firm
 
 
-def _run(prepared: Prepared, model: Model) -> tuple[dict[str, float], dict[str, Floats]]:
+def _run(prepared: Prepared, model: Model) -> tuple[Probabilities, dict[str, Floats]]:
     card = model.card
     logits, maps = model.run(normalize(prepared.pixels))
     (chances,) = calibrate(logits[None], card.calibration, card.clear_class is not None).tolist()

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from btc.command import run_command
 from btc.comparison import compare_case
-from btc.decision import DISCLAIMER
 from btc.model import DEFAULT_MODEL, load_model
 from btc.predict import predict
 from btc.reading import Case, File, find_case, find_cases
-from btc.records import WRITERS, Record, printable, write_jsonl
+from btc.records import WRITERS, Record, write_jsonl
+from btc.wording import DISCLAIMER, printable
 
 PATH_HELP = "a picture, DICOM or NIfTI file, or a folder or zip"
 

@@ -7,10 +7,10 @@ from functools import cache
 from typing import NamedTuple
 
 from btc.analysis import Analysis, analyze_case
-from btc.decision import in_words
 from btc.model import ModelSource, bundled_models, load_model
 from btc.reading import Case, ScanSource, find_case
 from btc.records import Record, record
+from btc.wording import in_words
 
 
 class Comparison(NamedTuple):

@@ -1,26 +1,17 @@
 """From logits to calibrated probabilities, and from those to an answer in words."""
 
-import math
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from btc.card import Calibration, Card
 from btc.scan import Floats
+from btc.wording import in_words, percent
 
 Status = Literal["ok", "uncertain", "out_of_scope", "error"]
+Probabilities = dict[str, float]
 
-CLASS_WORDS = {"notumor": "no tumor", "pituitary": "pituitary tumor"}
 REFUSAL = "This does not look like a brain MRI, so the model gives no answer."
-
-DISCLAIMER = "For research and teaching, not diagnosis."
-OTHER_TUMORS = "A tumor of another kind, such as a metastasis, will be given one of these names."
-BADGES = {
-    "ok": "Answer",
-    "uncertain": "Uncertain",
-    "out_of_scope": "Out of scope",
-    "error": "Cannot be read",
-}
 
 
 class Answer(NamedTuple):
@@ -41,7 +32,7 @@ def calibrate(logits: Floats, calibration: Calibration, has_clear_class: bool) -
 
 
 def decide(
-    probabilities: dict[str, float], card: Card, where: str = "this slice", may_clear: bool = True
+    probabilities: Probabilities, card: Card, where: str = "this slice", may_clear: bool = True
 ) -> Answer:
     """Say how far the likeliest class can be relied on. A firm "no tumor" needs `may_clear`."""
     label = likeliest(probabilities)
@@ -66,29 +57,8 @@ def decide(
     )
 
 
-def caveats(card: Card) -> list[str]:
-    """What to keep in mind beside any of this model's answers."""
-    names_types = card.clear_class is not None and len(card.classes) > 2
-    return [text for text in (card.caution, names_types and OTHER_TUMORS) if isinstance(text, str)]
-
-
-def likeliest(probabilities: dict[str, float]) -> str:
+def likeliest(probabilities: Probabilities) -> str:
     return max(probabilities, key=probabilities.__getitem__)
-
-
-def in_words(label: str) -> str:
-    return CLASS_WORDS.get(label, label)
-
-
-def sentence_case(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
-def percent(probability: float) -> str:
-    """Whole percents, but never a flat 0% or 100%: no model here has earned those."""
-    if probability > 0.99:
-        return ">99%"
-    return "<1%" if probability < 0.01 else f"{math.floor(probability * 100 + 0.5)}%"
 
 
 def _softmax(logits: Floats) -> Floats:

@@ -12,6 +12,8 @@ from btc.explanation import Heatmap
 from btc.preprocessing import Prepared, extreme_points, resize
 from btc.scan import Pixels, Scan
 
+PictureKind = Literal["png", "jpeg"]
+
 OPACITY = 0.7
 CONTOUR_COLOR, POINT_COLOR = (86, 200, 255), (255, 190, 40)
 
@@ -37,7 +39,7 @@ def overlay(scan: Scan, heatmap: Heatmap, opacity: float = OPACITY) -> Pixels:
     return np.asarray(cv2.blendLinear(colors, grey, cover, 1 - cover))
 
 
-def encode(pixels: Pixels, kind: Literal["png", "jpeg"]) -> bytes:
+def encode(pixels: Pixels, kind: PictureKind) -> bytes:
     file = io.BytesIO()
     Image.fromarray(pixels).save(file, kind, quality=92, compress_level=1)
     return file.getvalue()

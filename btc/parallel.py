@@ -1,12 +1,9 @@
 """Work on every core. Decoders, OpenCV and LiteRT release the GIL, so threads are enough."""
 
 import os
-import platform
-import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from pathlib import Path
 from typing import TypeVar
 
 CORES = min(os.cpu_count() or 1, 8)
@@ -28,10 +25,3 @@ def ordered_map(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterat
             yield pending.popleft().result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
-
-
-def processor() -> str:
-    """This computer's processor in words, to stand beside a timing."""
-    info = Path("/proc/cpuinfo")
-    named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
-    return f"{named[1] if named else platform.processor()}, {CORES} cores"

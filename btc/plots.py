@@ -14,8 +14,9 @@ from btc.figures import SET_TITLES, STORY_SETS
 from btc.runs import Entry
 
 PANEL = 4.2, 3.8
-BARS = (("#0284c7", ""), ("#f59e0b", "//"), ("#fcd34d", ".."), ("#7dd3fc", "xx"), ("#94a3b8", "--"))
-MARKERS = "osD^vP*X"
+OUR_BARS = (("#0284c7", ""), ("#7dd3fc", ""), ("#94a3b8", ""))
+CAUTION_BARS = (("#f59e0b", "//"), ("#fcd34d", "\\\\"))
+MARKERS = "osD^vP*Xph"
 LINES = ("-", "--", "-.", ":")
 
 Draw = Callable[[Axes, Card, Scores], None]
@@ -37,22 +38,20 @@ def scores_plot(draw: Draw, card: Card, sets: list[str], title: str = "") -> Fig
     return figure
 
 
-def story(accuracies: dict[str, dict[str, Share]]) -> Figure:
-    """Each recipe's accuracy on all of `STORY_SETS`, with its interval."""
+def story(accuracies: dict[str, dict[str, Share]], cautioned: set[str]) -> Figure:
+    """Each recipe's accuracy on all of `STORY_SETS`. The `cautioned` ones are hatched."""
     figure = Figure((6.8, 3.7), layout="constrained")
     axes = figure.subplots()
-    width = 0.8 / len(accuracies)
-    for number, ((name, found), style) in enumerate(zip(accuracies.items(), cycle(BARS))):
+    width, styles = 0.8 / len(accuracies), (cycle(OUR_BARS), cycle(CAUTION_BARS))
+    for number, (name, found) in enumerate(accuracies.items()):
         shares = [found[where] for where in STORY_SETS]
-        values, lows, highs = np.array([(f.value, f.low, f.high) for f in shares]).T
-        places = np.arange(len(values)) + (number + 0.5) * width - 0.4
-        spread = np.maximum(0, [values - lows, highs - values])
-        color, hatch = style
+        values = [share.value for share in shares]
+        color, hatch = next(styles[name in cautioned])
         bars = axes.bar(
-            places,
+            np.arange(len(values)) + (number + 0.5) * width - 0.4,
             values,
             width,
-            yerr=spread,
+            yerr=_spread(shares),
             color=color,
             hatch=hatch,
             edgecolor="white",
@@ -76,10 +75,8 @@ def accuracy_by_latency(entries: dict[str, Entry], where: str) -> Figure:
     axes = figure.subplots()
     for (name, entry), marker in zip(entries.items(), cycle(MARKERS)):
         if share := entry.accuracy.get(where):
-            spread = np.maximum(0, [[share.value - share.low], [share.high - share.value]])
-            axes.errorbar(
-                entry.milliseconds, share.value, spread, fmt=marker, elinewidth=0.8, label=name
-            )
+            x, y = entry.milliseconds, share.value
+            axes.errorbar(x, y, _spread([share]), fmt=marker, elinewidth=0.8, label=name)
             axes.set_title(f"{STORY_SETS[where]} (n = {share.n})")
     axes.set(xscale="log", xlabel="milliseconds on one core", ylabel="right class")
     axes.xaxis.set_major_formatter("{x:g}")
@@ -129,6 +126,11 @@ def draw_risk(axes: Axes, card: Card, scores: Scores) -> None:
     axes.plot(*zip(*scores.risk, strict=True), ".-")
     axes.set(xlabel="share answered, most confident first", ylabel="share wrong", xlim=(0, 1.02))
     axes.set_ylim(bottom=0)
+
+
+def _spread(shares: list[Share]) -> list[list[float]]:
+    """How far each interval reaches below its value, and above."""
+    return [[max(0, s.value - s.low) for s in shares], [max(0, s.high - s.value) for s in shares]]
 
 
 def _draw_learning(axes: Axes, card: Card, measure: str) -> None:

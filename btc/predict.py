@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path, PurePath
 
 from btc.analysis import Analysis, analyze_case
-from btc.drawing import encode, overlay
+from btc.drawing import PictureKind, encode, overlay
 from btc.errors import ScanError
 from btc.model import DEFAULT_MODEL, Model, ModelSource, load_model
 from btc.parallel import ordered_map
@@ -38,8 +38,7 @@ def predict(
     def work(case: Case) -> tuple[Record, list[tuple[str, Path, bytes]]]:
         fields, analysis = answer_case(case, model, explain or overlays is not None)
         files = []
-        if overlays and analysis and analysis.scan and analysis.heatmap:
-            picture = encode(overlay(analysis.scan, analysis.heatmap), "png")
+        if overlays and (picture := overlay_file(analysis, "png")):
             files.append(("overlay", overlays, picture))
         if reports and analysis:
             files.append(("report", reports, report(analysis, case.title)))
@@ -58,6 +57,13 @@ def answer_case(case: Case, model: Model, explain: bool) -> tuple[Record, Analys
         return error_record(case, model.name, str(error)), None
     analysis = analysis.explained() if explain else analysis
     return record(case, analysis), analysis
+
+
+def overlay_file(analysis: Analysis | None, kind: PictureKind) -> bytes | None:
+    """The scan under its Grad-CAM, if there is one."""
+    if not (analysis and analysis.scan and analysis.heatmap):
+        return None
+    return encode(overlay(analysis.scan, analysis.heatmap), kind)
 
 
 def _save(content: bytes, folder: Path, scan_path: str, ending: str) -> Path:

@@ -2,15 +2,14 @@
 
 import csv
 import json
-import re
 from collections.abc import Callable, Iterable
 from typing import Any, TextIO
 
 from btc.analysis import Analysis
 from btc.reading import Case
+from btc.wording import printable
 
 Record = dict[str, Any]
-UNPRINTABLE = re.compile(r"[\0-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def record(case: Case, analysis: Analysis) -> Record:
@@ -83,11 +82,6 @@ WRITERS: dict[str, Callable[[Iterable[Record], list[str], TextIO], None]] = {
     "excel": write_excel_csv,
     "jsonl": write_jsonl,
 }
-
-
-def printable(text: str) -> str:
-    """Spell out control characters and undecodable bytes, which a terminal or page would obey."""
-    return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def _remarks(one: Record) -> str:

@@ -9,22 +9,21 @@ from btc.schema import Schema
 RUNS = WEIGHTS / "runs"
 
 
-class Entry(Schema):
-    """One network in a comparison. `milliseconds` is one pass of its graph on one core."""
+class Cost(Schema):
+    """`trained` says which layers were, and `milliseconds` is one pass of the graph on one core."""
 
     network: str
     size: int
-    frozen_share: float
+    trained: str
     parameters: int
     multiply_adds: int
     milliseconds: float
-    accuracy: dict[str, Figure]
 
-    @property
-    def trained(self) -> str:
-        if self.frozen_share == 1:
-            return "head only"
-        return f"last {1 - self.frozen_share:.0%}" if self.frozen_share else "all"
+
+class Entry(Cost):
+    """One network in a comparison."""
+
+    accuracy: dict[str, Figure]
 
 
 class Ranking(Schema):
@@ -33,7 +32,7 @@ class Ranking(Schema):
     processor: str
     winner: str
     entries: dict[str, Entry]
-    default: Entry
+    default: Cost
     not_run: dict[str, str]
 
 
@@ -48,18 +47,14 @@ def read_ranking(split: str) -> Ranking:
 def compared_networks() -> dict[str, Entry]:
     """The default model and each stored candidate, with its accuracy from both splits' runs."""
     patients, papers = read_ranking("patients"), read_ranking("papers")
-    default = papers.default.model_copy(update={"accuracy": recipe_accuracies()[DEFAULT_MODEL]})
-    entries = patients.entries | papers.entries
-    for name, entry in entries.items():
-        found = {
-            where: figure
-            for ranking, sets in ((papers, ["papers"]), (patients, ["figshare", "outside"]))
-            if name in ranking.entries
-            for where, figure in ranking.entries[name].accuracy.items()
-            if where in sets
-        }
-        entries[name] = entry.model_copy(update={"accuracy": found})
-    return {DEFAULT_MODEL: default} | entries
+    default = Entry(**dict(papers.default), accuracy=recipe_accuracies()[DEFAULT_MODEL])
+    entries = {DEFAULT_MODEL: default}
+    for ranking, sets in (patients, ["figshare", "outside"]), (papers, ["papers"]):
+        for name, entry in ranking.entries.items():
+            earlier = entries[name].accuracy if name in entries else {}
+            found = {where: entry.accuracy[where] for where in sets}
+            entries[name] = entry.model_copy(update={"accuracy": earlier | found})
+    return entries
 
 
 def recipe_accuracies() -> dict[str, dict[str, Figure]]:
@@ -70,7 +65,8 @@ def recipe_accuracies() -> dict[str, dict[str, Figure]]:
     """
     found: dict[str, dict[str, Figure]] = {}
     for name in bundled_models():
-        for path in RUNS.glob(f"{name}.*.json"):
-            found[name] = accuracies(read_run(path.stem))
-        found[name] = found.get(name, {}) | accuracies(read_card(model_folder(name)))
+        twins = [read_run(path.stem) for path in sorted(RUNS.glob(f"{name}.*.json"))]
+        found[name] = {}
+        for card in *twins, read_card(model_folder(name)):
+            found[name] |= accuracies(card)
     return found

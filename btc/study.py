@@ -6,12 +6,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from btc.card import Card
+from btc.decision import Probabilities
 from btc.scan import Stack
 
 MIN_BRAIN_SHARE = 0.25
 RUN_SHARE, MIN_RUN = 0.1, 2
-
-Probabilities = dict[str, float]
 
 
 @dataclass(frozen=True, eq=False)

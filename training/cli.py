@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from btc.command import run_command
-from btc.errors import BtcError
 from btc.figures import SET_TITLES, pointing_rows
-from btc.parallel import processor
 from training.recipe import bundled_recipes, load_recipe
+from training.scoring.timing import processor
 from training.tables import accuracy_table, markdown_table, ranking_text, scores_text
 
 MODEL_HELP = "a bundled model's name, or a model's folder"
@@ -82,18 +81,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _fit(options: argparse.Namespace) -> None:
-    from training.run import train
+    from training.run import Existing, train
 
     recipe = load_recipe(options.recipe, options.set)
     out = options.out or Path("models") / Path(options.recipe).stem
-    card = train(
-        recipe,
-        options.data,
-        out,
-        options.work,
-        replace_model=options.replace,
-        test=not options.no_test,
-    )
+    existing: Existing = "replace" if options.replace else "refuse"
+    card = train(recipe, options.data, out, options.work, existing, test=not options.no_test)
     for name, scores in card.metrics.items():
         print(f"\n{scores_text(SET_TITLES[name], scores)}")
     print(f"\nWrote {out}.")
@@ -111,38 +104,29 @@ def _compare(options: argparse.Namespace) -> None:
 
 def _evaluate(options: argparse.Namespace) -> None:
     from btc.model import load_model
-    from training.dataset import data_folder, read_dataset
-    from training.evaluation import evaluate
-    from training.splits import assign_folds, mark_not_mri, papers_split
+    from training.data.corpus import select
+    from training.scoring.evaluation import evaluate
 
-    samples = read_dataset(options.data)
+    samples = select(options.data, options.fold, options.papers, options.source)
     model = load_model(options.model, task=None)
     if options.papers:
-        samples, model = papers_split(samples).test, model.with_card(checks_scope=False)
-    else:
-        samples = mark_not_mri(samples, data_folder(options.data))
-        if options.fold is not None:
-            samples = [s for s in assign_folds(samples) if s.fold == options.fold]
-        samples = [s for s in samples if s.distinct]
-    samples = [s for s in samples if options.source in (None, s.source)]
-    if not samples:
-        raise BtcError(f"No scan of {options.data} is in that fold and source.")
+        model = model.with_card(checks_scope=False)
     scores = evaluate(model, samples, options.flips)
     print(scores.model_dump_json() if options.json else scores_text(model.name, scores))
 
 
 def _audit(options: argparse.Namespace) -> None:
-    from training.audit import audit
-    from training.dataset import read_dataset
+    from training.data.audit import audit
+    from training.data.dataset import read_dataset
 
     print(audit(read_dataset(options.data), options.folds))
 
 
 def _explanations(options: argparse.Namespace) -> None:
     from btc.model import model_folder, read_card
-    from training.dataset import read_dataset
-    from training.explanations import score_explanations
+    from training.data.dataset import read_dataset
     from training.model_folder import write_card
+    from training.scoring.explanations import score_explanations
 
     folder = model_folder(options.model)
     pointing = score_explanations(folder, read_dataset(options.data))
@@ -154,7 +138,7 @@ def _explanations(options: argparse.Namespace) -> None:
 
 def _export(options: argparse.Namespace) -> None:
     from btc.model import model_folder
-    from training.edge import export_for_edge
+    from training.exporting.edge import export_for_edge
 
     cells = {}
     for path, milliseconds, accuracy in export_for_edge(
@@ -166,7 +150,7 @@ def _export(options: argparse.Namespace) -> None:
 
 
 def _prepare(options: argparse.Namespace) -> None:
-    from training.originals import prepare_originals
+    from training.data.originals import prepare_originals
 
     print(prepare_originals(options.out, options.kaggle, options.figshare))
 

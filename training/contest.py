@@ -13,13 +13,12 @@ from btc.errors import BtcError, UnavailableError
 from btc.figures import accuracies
 from btc.model import DEFAULT_MODEL, WEIGHTS_FILE, Model, load_model
 from btc.networks import is_from_library
-from btc.parallel import processor
-from btc.runs import Entry, Ranking
+from btc.runs import Cost, Entry, Ranking
 from btc.schema import Schema, describe
 from training.model_folder import check_destination
-from training.recipe import RECIPES, Recipe, changed, load_recipe, parse_changes, read_toml
+from training.recipe import RECIPES, Fitting, Recipe, changed, load_recipe, parse_changes, read_toml
 from training.run import train
-from training.timing import milliseconds
+from training.scoring.timing import milliseconds, processor
 
 BUNDLED = RECIPES / "compare" / "cerevian.toml"
 WINNER, RANKING_FILE = "winner", "ranking.json"
@@ -61,7 +60,7 @@ def run_contest(
 
     def enter(name: str, recipe: Recipe, start: bytes | None = None) -> None:
         tqdm.write(f"\n{name}")
-        cards[name] = train(recipe, data, out / name, work, reuse=True, flips=False, start=start)
+        cards[name] = train(recipe, data, out / name, work, "reuse", flips=False, start=start)
 
     for name, recipe in recipes.items():
         try:
@@ -80,12 +79,15 @@ def run_contest(
     winner = _best(cards)
     shutil.copytree(out / winner, out / WINNER, dirs_exist_ok=True)
 
-    models = {name: load_model(out / name) for name in cards}
+    entries = {
+        name: Entry(**dict(_cost(load_model(out / name))), accuracy=accuracies(card))
+        for name, card in cards.items()
+    }
     ranking = Ranking(
         processor=processor(),
         winner=winner,
-        entries={name: _entry(model) for name, model in models.items()},
-        default=_entry(load_model(DEFAULT_MODEL)),
+        entries=entries,
+        default=_cost(load_model(DEFAULT_MODEL)),
         not_run=not_run,
     )
     (out / RANKING_FILE).write_text(ranking.model_dump_json(indent=1) + "\n", "utf-8")
@@ -106,14 +108,21 @@ def _best(cards: dict[str, Card]) -> str:
     return max(cards, key=lambda name: cards[name].metrics["validation"].figures["accuracy"].value)
 
 
-def _entry(model: Model) -> Entry:
+def _cost(model: Model) -> Cost:
     card = model.card
-    return Entry(
+    return Cost(
         network=card.network,
         size=card.preprocessing.size,
-        frozen_share=card.recipe["fitting"].get("frozen_share", 0),
+        trained=_trained_layers(Recipe(**card.recipe).fitting),
         parameters=card.parameters,
         multiply_adds=card.multiply_adds,
         milliseconds=milliseconds(model),
-        accuracy=accuracies(card),
     )
+
+
+def _trained_layers(fitting: Fitting) -> str:
+    if fitting.frozen_share == 1:
+        return "head only"
+    if fitting.frozen_share:
+        return f"last {1 - fitting.frozen_share:.0%}"
+    return "all but the first" if fitting.frozen_through else "all"

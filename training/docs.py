@@ -17,7 +17,14 @@ from btc.figures import (
     pointing_rows,
     set_figures,
 )
-from btc.model import DEFAULT_MODEL, SCOPE_MODEL, bundled_models, model_folder, read_card
+from btc.model import (
+    DEFAULT_MODEL,
+    SCOPE_MODEL,
+    WEIGHTS_FILE,
+    bundled_models,
+    model_folder,
+    read_card,
+)
 from btc.runs import compared_networks, read_run, recipe_accuracies
 from training.tables import COST_TITLES, cost_cells, markdown_table
 
@@ -178,7 +185,7 @@ def _models() -> Table:
     rows = []
     for name in [*bundled_models(), SCOPE_MODEL]:
         card = _card(name)
-        megabytes = (model_folder(name) / "weights.safetensors").stat().st_size / 1e6
+        megabytes = (model_folder(name) / WEIGHTS_FILE).stat().st_size / 1e6
         cost = f"{card.parameters:,}", f"{card.multiply_adds / 1e6:,.0f} M", f"{megabytes:.1f} MB"
         clear = f"{card.thresholds.clear:.0%}" if card.clear_class else "-"
         rows.append([f"`{name}`", *cost, f"{card.thresholds.firm:.0%}", clear])

@@ -4,6 +4,7 @@ import hashlib
 import json
 import tempfile
 from pathlib import Path
+from typing import Literal
 
 from tqdm import tqdm
 
@@ -13,18 +14,20 @@ from btc.errors import BtcError
 from btc.model import CARD_FILE, Model, read_card
 from btc.networks import build_network, explained_layer
 from btc.networks.cost import multiply_adds
+from btc.networks.weights_file import assign_weights, dump_weights
 from btc.runtime import Runtime
-from btc.weights_file import assign_weights, dump_weights
-from training.calibration import calibrated
-from training.checkpoint import Checkpoint
-from training.corpus import Corpus, describe_sources, gather
-from training.evaluation import evaluate
-from training.examples import Example, load_examples, read_sample
-from training.export import export_graph
-from training.fit import fit
+from training.data.corpus import Corpus, describe_sources, gather
+from training.data.examples import Example, load_examples, read_sample
+from training.exporting.graph import export_graph
+from training.learning.calibration import calibrated
+from training.learning.checkpoint import Checkpoint
+from training.learning.fit import fit
+from training.learning.probing import probe
 from training.model_folder import check_destination, write_model_folder
-from training.probing import probe
 from training.recipe import Recipe
+from training.scoring.evaluation import evaluate
+
+Existing = Literal["refuse", "replace", "reuse"]
 
 SCOPE_SAMPLE, MAX_REFUSED = 64, 0.1
 
@@ -34,25 +37,24 @@ def train(
     data: Path,
     out: Path,
     work: Path,
+    existing: Existing = "refuse",
     *,
-    replace_model: bool = False,
-    reuse: bool = False,
     test: bool = True,
     flips: bool = True,
     start: bytes | None = None,
 ) -> Card:
     """Train, calibrate, score and write. Without `test`, only validation is scored.
 
-    With `reuse`, a model that this very run has left in `out` is kept as it is. `start` is a
-    weights file to go on from.
+    `existing` is what to do with a model in `out`: only one that this very run left is reused.
+    `start` is a weights file to go on from.
     """
-    check_destination(out, replace_model or reuse)
+    check_destination(out, replace_model=existing != "refuse")
     with tempfile.TemporaryDirectory() as scratch:
         corpus = gather(recipe, data, Path(scratch))
         examples = load_examples(corpus.train, recipe.preprocessing, "Reading training scans")
         held = load_examples(corpus.validation, recipe.preprocessing, "Reading validation scans")
         fingerprint = _fingerprint(recipe, examples + held, start)
-        if reuse and (out / CARD_FILE).is_file():
+        if existing == "reuse" and (out / CARD_FILE).is_file():
             if (card := read_card(out)).fingerprint == fingerprint:
                 return card
             raise BtcError(f"{out} holds a model of another recipe or data. Choose another --out.")

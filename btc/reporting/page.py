@@ -19,12 +19,19 @@ from reportlab.platypus import Image, KeepInFrame, Paragraph, SimpleDocTemplate,
 
 from btc.analysis import Analysis
 from btc.card import Card
-from btc.decision import BADGES, DISCLAIMER, caveats, in_words, percent, sentence_case
 from btc.drawing import encode, fit, heat_colors, overlay
 from btc.figures import FIGURE_TITLES, SET_TITLES, figure_text
 from btc.preprocessing import resize
-from btc.records import printable
 from btc.scan import Pixels, Scan
+from btc.wording import (
+    BADGES,
+    DISCLAIMER,
+    caveats,
+    class_title,
+    in_words,
+    percent,
+    printable,
+)
 
 MARGIN, PADDING = 42, 6
 WIDTH = A4[0] - 2 * (MARGIN + PADDING)
@@ -54,7 +61,7 @@ def render(analysis: Analysis, title: str) -> bytes:
         _heading(BADGES[analysis.status]),
         _text(analysis.message, 12),
         *_bars(analysis),
-        *(_text(note, color=AMBER) for note in analysis.notes),
+        *(_text(note, color=AMBER) for note in analysis.cautions),
         *(_text(note) for note in caveats(card) if analysis.probabilities),
         _heading(f"Model: {analysis.model.name}"),
         _text(f"{card.description}."),
@@ -107,7 +114,7 @@ def _bars(analysis: Analysis) -> list[Table]:
         for length, fill in (280, colors.gainsboro), (280 * chance, color):
             paint: Any = {"fillColor": fill, "strokeColor": None}
             bar.add(Rect(0, 0, length, 8, **paint))
-        name = sentence_case(in_words(name))
+        name = class_title(name)
         rows.append([_text(name, font=font), bar, _text(percent(chance), font=font)])
     return [Table(rows, (110, 295, WIDTH - 405), 16, style=FLUSH, spaceBefore=4)] if rows else []
 
@@ -119,6 +126,7 @@ def _error_rates(card: Card) -> list[Any]:
     rows = [["", *sets]] + [
         [FIGURE_TITLES[rate], *(figure_text(figures, rate) or "-" for figures in sets.values())]
         for rate in RATES
+        if any(rate in figures for figures in sets.values())
     ]
     cells = [[_text(cell, 8, BOLD if row is rows[0] else REGULAR) for cell in row] for row in rows]
     lines = ("LINEBELOW", (0, 0), (-1, -1), 0.25, colors.gainsboro)

@@ -10,11 +10,9 @@ from gradio.data_classes import FileData
 
 from btc.analysis import analyze_case
 from btc.comparison import compare_case
-from btc.drawing import encode
-from btc.drawing import overlay as draw_overlay
 from btc.errors import ScanError
 from btc.model import Model, load_model
-from btc.predict import answer_case, predict
+from btc.predict import answer_case, overlay_file, predict
 from btc.reading import Found, find_cases_among
 from btc.records import Record
 from btc.reporting import report as render_report
@@ -32,8 +30,7 @@ def add_api(models: dict[str, Path], first: str) -> None:
         """The same record, with the scan under its Grad-CAM as a data URL in `overlay`."""
         with _opened([file]) as found:
             record, analysis = answer_case(found.only(), _model(models, model), explain=True)
-        if analysis and analysis.scan and analysis.heatmap:
-            picture = encode(draw_overlay(analysis.scan, analysis.heatmap), "jpeg")
+        if picture := overlay_file(analysis, "jpeg"):
             record["overlay"] = data_url(picture, "image/jpeg")
         return _sendable(record)
 

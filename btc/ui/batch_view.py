@@ -2,16 +2,16 @@
 
 from itertools import zip_longest
 
-from btc.decision import BADGES, in_words, percent, sentence_case
 from btc.reading import Case, Found
 from btc.records import Record
-from btc.ui.markup import text
+from btc.ui.markup import table, text
+from btc.wording import BADGES, class_title, percent
 
 
-def table(found: Found, records: list[Record], classes: list[str], selected: int) -> str:
+def progress_table(found: Found, records: list[Record], classes: list[str], selected: int) -> str:
     done, count = len(records), len(found.cases)
-    titles = ["Scan", "Slices", "Status", "Likeliest", *map(_class_title, classes), "Message"]
-    head = "".join(f'<th scope="col"><button>{text(title)}</button></th>' for title in titles)
+    titles = ["Scan", "Slices", "Status", "Likeliest", *map(class_title, classes), "Message"]
+    headings = (f"<button>{text(title)}</button>" for title in titles)
     rows = "".join(
         f'<tr data-index="{index}" aria-current="{str(index == selected).lower()}">'
         f"{_cells(case, record or {}, classes)}</tr>"
@@ -21,8 +21,7 @@ def table(found: Found, records: list[Record], classes: list[str], selected: int
         f'<p class="note progress {"done" if done == count else ""}">'
         f'<progress value="{done}" max="{count}" aria-label="Scans done"></progress>'
         f"{done:,} of {count:,} scans done. {found.skipped_text} Click a row to open it.</p>"
-        f'<div class="rows"><table><thead><tr>{head}</tr></thead><tbody>{rows}</tbody></table>'
-        "</div>"
+        f'<div class="rows">{table(headings, rows)}</div>'
     )
 
 
@@ -35,7 +34,7 @@ def _cells(case: Case, record: Record, classes: list[str]) -> str:
             f'<th scope="row"><button title="{text(name)}">{text(name)}</button></th>',
             _number(slices, f"{slices}"),
             f"<td>{BADGES.get(record.get('status', ''), 'Waiting')}</td>",
-            f"<td>{text(_class_title(record.get('label', '')))}</td>",
+            f"<td>{text(class_title(record.get('label', '')))}</td>",
             *(_number(chances.get(c), percent(chances.get(c, 0))) for c in classes),
             f"<td>{text(record.get('message', ''))}</td>",
         ]
@@ -46,7 +45,3 @@ def _number(value: float | None, shown: str) -> str:
     if value is None:
         return '<td data-value="-1"></td>'
     return f'<td data-value="{value}">{text(shown)}</td>'
-
-
-def _class_title(name: str) -> str:
-    return sentence_case(in_words(name))

@@ -9,8 +9,8 @@ import gradio as gr
 
 from btc.analysis import Analysis, analyze_scan
 from btc.errors import UnavailableError
+from btc.networks.loading import load_network
 from btc.preprocessing import normalize
-from btc.teaching.keras_network import load_network
 from btc.teaching.methods import METHODS, explain
 from btc.ui import inside_view, views
 from btc.ui.desk import PRIVATE, Desk

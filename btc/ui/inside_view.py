@@ -9,7 +9,7 @@ from btc.analysis import Analysis
 from btc.scan import Floats
 from btc.teaching.methods import METHODS
 from btc.ui import views
-from btc.ui.markup import bar_path, image, text
+from btc.ui.markup import bar_path, image, table, text
 
 if TYPE_CHECKING:
     from btc.teaching.anatomy import Activity, Block
@@ -29,10 +29,9 @@ def diagram(blocks: "list[Block]", activities: "list[Activity]") -> str:
     )
     titles = ["Block", "Output", "Parameters", "Multiply-adds"]
     titles += ["Its liveliest channels on this scan", "SE gate of each channel, 0 to 1"]
-    head = "".join(f'<th scope="col">{title}</th>' for title in titles)
     return (
         '<div class="rows" tabindex="0" role="region" aria-label="Blocks, from input to output">'
-        f"<table><thead><tr>{head}</tr></thead><tbody>{rows}</tbody></table></div>"
+        f"{table(titles, rows)}</div>"
     )
 
 

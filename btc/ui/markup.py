@@ -5,13 +5,13 @@ import io
 import threading
 from collections.abc import Iterable
 from html import escape
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import gradio as gr
 
-from btc.drawing import encode
-from btc.records import printable
+from btc.drawing import PictureKind, encode
 from btc.scan import Pixels
+from btc.wording import printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -24,7 +24,7 @@ def text(words: str) -> str:
 
 
 def image(pixels: Pixels, alt: str, css_class: str) -> str:
-    kind: Literal["png", "jpeg"] = "png" if pixels.shape[2:] == (4,) else "jpeg"
+    kind: PictureKind = "png" if pixels.shape[2:] == (4,) else "jpeg"
     source = data_url(encode(pixels, kind), f"image/{kind}")
     return f'<img class="{css_class}" alt="{text(alt)}" src="{source}" draggable="false">'
 
@@ -37,6 +37,12 @@ def figure_png(figure: "Figure", dpi: int) -> bytes:
     with _drawing:
         figure.savefig(file := io.BytesIO(), format="png", dpi=dpi)
     return file.getvalue()
+
+
+def table(headings: Iterable[str], rows: str) -> str:
+    """`headings` and `rows` are HTML already."""
+    head = "".join(f'<th scope="col">{heading}</th>' for heading in headings)
+    return f"<table><thead><tr>{head}</tr></thead><tbody>{rows}</tbody></table>"
 
 
 def bar_path(heights: Iterable[tuple[int, float]]) -> str:

@@ -10,7 +10,6 @@ from pathlib import Path
 import gradio as gr
 
 from btc.analysis import analyze
-from btc.decision import DISCLAIMER
 from btc.model import DEFAULT_MODEL, ModelSource, bundled_models, model_folder, read_card
 from btc.reading.limits import MAX_FILE_BYTES
 from btc.resources import ASSETS
@@ -23,6 +22,7 @@ from btc.ui.markup import panel
 from btc.ui.pipeline_tab import add_pipeline_tab
 from btc.ui.scan_tab import ScanTab
 from btc.ui.uploads import SWEEP_SECONDS, every, uploads
+from btc.wording import DISCLAIMER
 
 QUEUE_LENGTH = 64
 TITLE = "Brain tumor classifier"

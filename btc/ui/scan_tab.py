@@ -186,7 +186,7 @@ class ScanTab:
 
     def _table(self, visit: Visit) -> str:
         classes = self.cards[visit.model].classes
-        return batch_view.table(visit.found, visit.records, classes, visit.selected)
+        return batch_view.progress_table(visit.found, visit.records, classes, visit.selected)
 
     def show_comparison(self, request: gr.Request) -> str:
         case, _ = self.visits.require(request).require_shown()

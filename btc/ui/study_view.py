@@ -1,9 +1,9 @@
 """A study's plot of tumor probability along the stack, which is also its slice slider."""
 
 from btc.analysis import Analysis
-from btc.decision import in_words, percent
 from btc.study import Study
 from btc.ui.markup import bar_path, text
+from btc.wording import in_words, percent
 
 SLICE_INPUT = "element.addEventListener('input', () => trigger('input'));"
 

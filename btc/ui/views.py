@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from btc.analysis import Analysis
 from btc.card import Card
 from btc.comparison import Comparison
-from btc.decision import BADGES, caveats, in_words, percent, sentence_case
 from btc.drawing import OPACITY, fit, heat_colors, heat_layer, stage_picture
 from btc.preprocessing import Prepared, resize
 from btc.teaching.examples import Example
 from btc.teaching.stages import describe_stages
 from btc.ui.markup import image, text
+from btc.wording import BADGES, caveats, class_title, in_words, percent
 
 VIEW_SIDE, CARD_SIDE, HEAT_SIDE, STAGE_SIDE = 1024, 320, 256, 200
 
@@ -64,20 +64,18 @@ def answer(analysis: Analysis, remark: str = "", truth: str | None = None) -> st
     html = verdict(analysis.status, analysis.message)
     if truth:
         html += f'<p class="truth">True class: <b>{text(in_words(truth))}</b></p>'
-    cautions, notes = list(analysis.notes), ["The models know brain MRI only."]
+    notes = ["The models know brain MRI only."]
     if analysis.probabilities:
         html += bars(analysis)
         notes = caveats(analysis.model.card)
-        if analysis.model.card.caution:
-            cautions.append(notes.pop(0))
-    html += "".join(f'<p class="caution">{text(caution)}</p>' for caution in cautions)
+    html += "".join(f'<p class="caution">{text(caution)}</p>' for caution in analysis.cautions)
     return html + f'<p class="note">{text(" ".join([*notes, remark]))}</p>'
 
 
 def bars(analysis: Analysis) -> str:
     rows = "".join(
         f'<li class="{"top" if name == analysis.label else ""}">'
-        f"<span>{text(sentence_case(in_words(name)))}</span>"
+        f"<span>{text(class_title(name))}</span>"
         f'<meter value="{chance:.4f}" aria-label="{text(in_words(name))}"></meter>'
         f"<b>{text(percent(chance))}</b></li>"
         for name, chance in (analysis.probabilities or {}).items()
@@ -134,7 +132,7 @@ def examples(scans: list[Example]) -> str:
 
 
 def class_choices(classes: Iterable[str]) -> list[tuple[str, str]]:
-    return [(sentence_case(in_words(name)), name) for name in classes]
+    return [(class_title(name), name) for name in classes]
 
 
 def verdict(status: str, message: str) -> str:

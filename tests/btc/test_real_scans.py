@@ -3,9 +3,9 @@
 import pytest
 
 from btc.model import load_model
-from training.dataset import read_dataset
-from training.evaluation import evaluate
-from training.splits import mark_not_mri, papers_split, patient_split
+from training.data.dataset import read_dataset
+from training.data.splits import mark_not_mri, papers_split, patient_split
+from training.scoring.evaluation import evaluate
 
 
 @pytest.mark.parametrize("name", ["cerevian-paper", "sepse-paper"])

@@ -8,9 +8,9 @@ import pytest
 from matplotlib import cbook
 
 from btc.model import bundled_models, load_model, model_folder
+from btc.networks.loading import load_network
 from btc.preprocessing import normalize, prepare
 from btc.reading import read_scan
-from btc.teaching.keras_network import load_network
 from btc.teaching.methods import explain
 
 # The graph folds batch normalization into its kernels, and then rounds them to half precision.

@@ -5,12 +5,12 @@ import pytest
 
 import btc
 from btc.model import bundled_models, load_model, model_folder
+from btc.networks.loading import load_network
 from btc.preprocessing import normalize
 from btc.reading import read_scan
 from btc.teaching.anatomy import activity, blocks_of, convolution_costs
 from btc.teaching.examples import load_examples
 from btc.teaching.experiment import Experiment, paint_over
-from btc.teaching.keras_network import load_network
 from btc.ui import views
 
 

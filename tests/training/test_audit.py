@@ -1,9 +1,9 @@
 import numpy as np
 from PIL import Image
 
-from training import audit as auditing
 from training.cli import main
-from training.dataset import read_dataset
+from training.data import audit as auditing
+from training.data.dataset import read_dataset
 
 
 def test_an_audit_finds_what_was_planted(tmp_path, monkeypatch, capsys):

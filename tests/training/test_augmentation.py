@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from training.augmentation import Augmenter, tumors
 from training.augmentation.erasing import erase
-from training.examples import Example
-from training.labels import Classes
-from training.losses import class_loss, outline_loss, spot_loss
+from training.data.examples import Example
+from training.data.labels import Classes
+from training.learning.losses import class_loss, outline_loss, spot_loss
 from training.recipe import Augmentation, load_recipe
 
 CLASSES = Classes(["glioma", "meningioma", "notumor"], "notumor")

@@ -7,10 +7,10 @@ import btc
 from btc.model import load_model, read_card
 from btc.networks import build_network
 from btc.networks.cost import multiply_adds
+from btc.networks.loading import load_network
 from btc.preprocessing import normalize
 from btc.runs import Ranking
 from btc.teaching import anatomy
-from btc.teaching.keras_network import load_network
 from btc.teaching.methods import explain
 from training.cli import main
 

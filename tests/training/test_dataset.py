@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from btc import BtcError
-from training.dataset import Sample, read_dataset
-from training.labels import Classes
-from training.splits import assign_folds, papers_split, patient_split
+from training.data.dataset import Sample, read_dataset
+from training.data.labels import Classes
+from training.data.splits import assign_folds, papers_split, patient_split
 
 
 def manifest(folder, text, encoding="utf-8"):

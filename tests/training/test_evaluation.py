@@ -4,9 +4,9 @@ import pytest
 from scipy.special import softmax
 
 from btc.model import model_folder, read_card
-from training.calibration import fit_calibration, fit_thresholds
-from training.evaluation import score
-from training.intervals import calibration_error, share
+from training.learning.calibration import fit_calibration, fit_thresholds
+from training.scoring.evaluation import score
+from training.scoring.intervals import calibration_error, share
 
 
 def test_figures_match_a_count_by_hand():

@@ -7,8 +7,8 @@ from PIL import Image
 
 from btc import BtcError
 from training.augmentation.fields import smooth_noise
-from training.dataset import read_dataset
-from training.originals import prepare_originals
+from training.data.dataset import read_dataset
+from training.data.originals import prepare_originals
 
 OUTLINE = np.zeros((96, 96), "u1")
 OUTLINE[10:20, 60:90] = 1

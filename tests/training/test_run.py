@@ -15,11 +15,11 @@ from btc.model import bundled_models, load_model, model_folder, read_card
 from btc.preprocessing import normalize
 from btc.reading import read_scan
 from btc.runs import RUNS, read_run
-from training.batches import Batcher
 from training.cli import main
-from training.dataset import Sample
-from training.examples import load_examples
-from training.labels import Classes
+from training.data.dataset import Sample
+from training.data.examples import load_examples
+from training.data.labels import Classes
+from training.learning.batches import Batcher
 from training.recipe import Recipe, load_recipe
 
 TINY = ["preprocessing.size=32", "fitting.epochs=40", "fitting.batch_size=4", "fitting.keep='last'"]

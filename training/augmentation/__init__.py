@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from training.augmentation import appearance, erasing, geometry, sequences, tumors
-from training.examples import Example
-from training.labels import NOT_BRAIN_MRI, Classes
+from training.data.examples import Example
+from training.data.labels import NOT_BRAIN_MRI, Classes
 from training.recipe import Augmentation
 
 

@@ -33,8 +33,11 @@ def degrade(image: Pixels, rng: np.random.Generator) -> Pixels:
     else:
         values = image + (image - soften(image, 1.2)) * rng.uniform(0, 1.2)
     noise = rng.standard_normal(image.shape, np.float32) * rng.uniform(0, 2.8) ** 2
-    quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(40, 100))]
-    _, jpeg = cv2.imencode(".jpg", to_pixels(np.abs(values + noise)), quality)
+    return through_jpeg(to_pixels(np.abs(values + noise)), int(rng.integers(40, 100)))
+
+
+def through_jpeg(image: Pixels, quality: int) -> Pixels:
+    _, jpeg = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, quality])
     return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE))
 
 

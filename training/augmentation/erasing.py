@@ -7,7 +7,7 @@ import numpy as np
 
 from btc.scan import Pixels
 from training.augmentation.fields import blend, brain_level, head_depth, soften
-from training.examples import Example
+from training.data.examples import Example
 
 # A glioma or a large mass leaves edema and a shifted brain behind, which are no healthy slice.
 ERASABLE, MAX_AREA = ("meningioma", "pituitary"), 0.025

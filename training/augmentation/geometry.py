@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from btc.scan import Pixels
 from training.augmentation.fields import smooth_noise
-from training.examples import Example
+from training.data.examples import Example
 from training.recipe import Augmentation
 
 

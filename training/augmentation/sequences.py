@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from training.augmentation.fields import blend, brain_level, head_depth, soften
-from training.examples import Example
-from training.labels import UNTYPED
+from training.data.examples import Example
+from training.data.labels import UNTYPED
 
 # Brightness on T1 as a multiple of the brain's: fluid, edema, grey and white matter, enhancement.
 T1 = (0, 0.35, 0.7, 0.9, 1.1, 1.4, 2.2)

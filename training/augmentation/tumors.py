@@ -21,8 +21,8 @@ from training.augmentation.fields import (
     to_pixels,
 )
 from training.augmentation.geometry import bend, displace
-from training.examples import Example
-from training.labels import UNTYPED
+from training.data.examples import Example
+from training.data.labels import UNTYPED
 
 GLIOMA, MENINGIOMA = "glioma", "meningioma"
 SYMMETRIC = 0.72  # Sagittal slices correlate less than this with their mirror image.

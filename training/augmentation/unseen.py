@@ -8,7 +8,7 @@ import numpy as np
 from btc.scan import Pixels
 from training.augmentation.fields import blend, soften, to_pixels
 from training.augmentation.tumors import is_outlined
-from training.examples import Example
+from training.data.examples import Example
 
 
 def estrange(example: Example, rng: np.random.Generator) -> Example:

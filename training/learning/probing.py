@@ -12,12 +12,12 @@ from tqdm import tqdm
 from btc.networks.library import POOLED_LAYER
 from btc.preprocessing import normalize
 from btc.scan import Floats
-from training.checkpoint import Checkpoint
-from training.examples import Example
-from training.labels import Classes
-from training.losses import accuracy, class_loss
+from training.data.examples import Example
+from training.data.labels import Classes
+from training.learning.checkpoint import Checkpoint
+from training.learning.losses import accuracy, class_loss
+from training.learning.trainable import build_optimizer, starting_network
 from training.recipe import Recipe
-from training.trainable import build_optimizer, starting_network
 
 CACHE_FILE = "features.sqlite"
 BATCH_SIZE = 16

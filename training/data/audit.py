@@ -7,12 +7,12 @@ from tqdm import tqdm
 
 from btc.errors import BtcError
 from btc.parallel import ordered_map
-from training.dataset import TEST_FOLD, Sample
-from training.examples import read_sample
-from training.labels import UNTYPED_LABELS
-from training.splits import PAPERS_FOLDERS, assign_folds, has_papers_folders
+from training.data.dataset import TEST_FOLD, Sample
+from training.data.examples import read_sample
+from training.data.labels import UNTYPED_LABELS
+from training.data.splits import PAPERS_FOLDERS, assign_folds, has_papers_folders
+from training.data.thumbnails import SAME_PICTURE, correlate, likeness, thumbnail
 from training.tables import markdown_table
-from training.thumbnails import SAME_PICTURE, correlate, likeness, thumbnail
 
 CHUNK, CONFLICTS_SHOWN = 512, 10
 

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from btc.preprocessing import normalize, resize
 from btc.scan import Floats
 from training.augmentation import Augmenter
-from training.examples import Example
-from training.labels import Classes
+from training.data.examples import Example
+from training.data.labels import Classes
 from training.recipe import Recipe
 
 Batch = tuple[Floats, dict[str, Floats]]

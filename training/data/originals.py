@@ -22,10 +22,10 @@ from btc.errors import BtcError
 from btc.preprocessing import resize
 from btc.reading import read_scan
 from btc.scan import Floats, Pixels
-from training.dataset import MANIFEST, Sample, read_dataset
-from training.examples import read_sample
-from training.splits import assign_folds, has_papers_folders
-from training.thumbnails import SAME_PICTURE, correlate, likeness, thumbnail
+from training.data.dataset import MANIFEST, Sample, read_dataset
+from training.data.examples import read_sample
+from training.data.splits import assign_folds, has_papers_folders
+from training.data.thumbnails import SAME_PICTURE, correlate, likeness, thumbnail
 
 KAGGLE_HANDLE = "masoudnickparvar/brain-tumor-mri-dataset/versions/1"
 KAGGLE_IMAGES = 7023

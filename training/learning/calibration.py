@@ -14,8 +14,8 @@ from btc.preprocessing import normalize
 from btc.scan import Floats
 from training.augmentation import Augmenter
 from training.augmentation.unseen import estrange
-from training.examples import Example
-from training.labels import Classes
+from training.data.examples import Example
+from training.data.labels import Classes
 from training.recipe import Augmentation
 
 # Stands in for other hospitals, whose scans are never used to tune anything.

@@ -9,11 +9,10 @@ from tqdm import tqdm
 
 from btc.card import Source
 from btc.errors import BtcError
-from training.dataset import VALIDATION_FOLD, Sample, data_folder, read_dataset
-from training.labels import NOT_BRAIN_MRI, SCOPE, UNTYPED_LABELS, Classes
-from training.negatives import make_negatives
-from training.recipe import Recipe
-from training.splits import (
+from training.data.dataset import VALIDATION_FOLD, Sample, data_folder, read_dataset
+from training.data.labels import NOT_BRAIN_MRI, SCOPE, UNTYPED_LABELS, Classes
+from training.data.negatives import make_negatives
+from training.data.splits import (
     assign_folds,
     has_papers_folders,
     mark_not_mri,
@@ -21,6 +20,7 @@ from training.splits import (
     patient_split,
     slice_split,
 )
+from training.recipe import Recipe
 
 SOURCES = Path(__file__).parent / "sources.toml"
 
@@ -70,6 +70,22 @@ def gather(recipe: Recipe, data: Path, scratch: Path) -> Corpus:
     ]
     tests = {split_name: test, "outside": outside}
     return Corpus(classes, train, validation, {name: s for name, s in tests.items() if s})
+
+
+def select(data: Path, fold: int | None, papers: bool, source: str | None) -> list[Sample]:
+    """The samples to score: the papers' test half, or the distinct ones of one fold or of all."""
+    samples = read_dataset(data)
+    if papers:
+        samples = papers_split(samples).test
+    else:
+        samples = mark_not_mri(samples, data_folder(data))
+        if fold is not None:
+            samples = [s for s in assign_folds(samples) if s.fold == fold]
+        samples = [s for s in samples if s.distinct]
+    samples = [s for s in samples if source in (None, s.source)]
+    if not samples:
+        raise BtcError(f"No scan of {data} is in that fold and source.")
+    return samples
 
 
 def describe_sources(train: list[Sample]) -> list[Source]:

@@ -11,13 +11,13 @@ from btc.errors import BtcError
 from btc.explanation import Heatmap
 from btc.model import load_model
 from btc.networks import build_network
+from btc.networks.loading import load_network
 from btc.preprocessing import normalize, prepare
-from btc.teaching.keras_network import load_network
 from btc.teaching.methods import METHODS, explain
-from training.dataset import TEST_FOLD, Sample
-from training.examples import read_outline, read_sample
-from training.intervals import share
-from training.splits import assign_folds
+from training.data.dataset import TEST_FOLD, Sample
+from training.data.examples import read_outline, read_sample
+from training.data.splits import assign_folds
+from training.scoring.intervals import share
 
 BATCH = 8
 

@@ -12,8 +12,8 @@ from btc.errors import ScanError
 from btc.preprocessing import resize
 from btc.reading import find_pictures, read_scan
 from btc.scan import Pixels
-from training.dataset import Sample
-from training.labels import NOT_BRAIN_MRI
+from training.data.dataset import Sample
+from training.data.labels import NOT_BRAIN_MRI
 from training.recipe import Data
 
 PHOTOS_PER_FOLDER = 250

@@ -6,12 +6,12 @@ from pathlib import Path
 import keras
 from tqdm import tqdm
 
-from training.batches import Batch, Batcher, epoch_shape
-from training.checkpoint import Checkpoint
-from training.examples import Example
-from training.labels import Classes
+from training.data.examples import Example
+from training.data.labels import Classes
+from training.learning.batches import Batch, Batcher, epoch_shape
+from training.learning.checkpoint import Checkpoint
+from training.learning.trainable import build_trainable, starting_network
 from training.recipe import Recipe
-from training.trainable import build_trainable, starting_network
 
 
 def fit(

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from sklearn.model_selection import train_test_split
 
 from btc.errors import BtcError
-from training.dataset import FOLD_COUNT, TEST_FOLD, VALIDATION_FOLD, Sample, read_table
-from training.labels import NOT_BRAIN_MRI
+from training.data.dataset import FOLD_COUNT, TEST_FOLD, VALIDATION_FOLD, Sample, read_table
+from training.data.labels import NOT_BRAIN_MRI
 
 PAPERS_FOLDERS = ("Training", "Testing")
 

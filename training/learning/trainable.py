@@ -1,5 +1,6 @@
 """A recipe's network, compiled for training."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -8,10 +9,12 @@ import keras
 from btc.errors import BtcError, UnavailableError
 from btc.networks import build_network, is_from_library
 from btc.networks.library import EXPLAINED_LAYER
-from btc.weights_file import assign_weights
-from training.losses import accuracy, class_loss, outline_loss, spot_loss
-from training.pretrained import load_pretrained
+from btc.networks.weights_file import assign_weights
+from training.learning.losses import accuracy, class_loss, outline_loss, spot_loss
+from training.learning.pretrained import load_pretrained
 from training.recipe import Fitting, Recipe
+
+Loss = Callable[[keras.KerasTensor, keras.KerasTensor], keras.KerasTensor]
 
 
 def starting_network(recipe: Recipe, class_count: int, start: bytes | None = None) -> keras.Model:
@@ -48,17 +51,17 @@ def starting_network(recipe: Recipe, class_count: int, start: bytes | None = Non
 def build_trainable(network: keras.Model, fitting: Fitting, steps: int) -> keras.Model:
     """The compiled model around `network` that `steps` will train."""
     outputs = {"logits": network.output}
-    losses = {"logits": partial(class_loss, smoothing=fitting.label_smoothing)}
+    losses: dict[str, Loss] = {"logits": partial(class_loss, smoothing=fitting.label_smoothing)}
     weights = {"logits": 1.0}
     if fitting.outline_layer:
         features = _layer(network, fitting.outline_layer).output
         if features.shape[-1] > 1:  # A head for training only: the shipped network is unchanged.
             features = keras.layers.Conv2D(1, 1, name="outline")(features)
         outputs["outline"], weights["outline"] = features, fitting.outline_weight
-        losses["outline"] = partial(outline_loss)
+        losses["outline"] = outline_loss
         if fitting.spot_weight:
             outputs["spot"] = keras.layers.Identity(name="spot")(features)
-            losses["spot"], weights["spot"] = partial(spot_loss), fitting.spot_weight
+            losses["spot"], weights["spot"] = spot_loss, fitting.spot_weight
 
     model = keras.Model(network.input, outputs)
     model.compile(build_optimizer(fitting, steps), losses, weights, metrics={"logits": [accuracy]})

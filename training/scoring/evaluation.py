@@ -9,10 +9,10 @@ from sklearn.metrics import precision_recall_fscore_support, roc_auc_score, roc_
 
 from btc.card import Card, ClassScores, Figure, Scores
 from btc.model import Model
-from training.dataset import Sample
-from training.intervals import calibration_error, share
-from training.labels import BRAIN_MRI, NOT_BRAIN_MRI, Classes
-from training.outcomes import CHANGES, collect_outcomes
+from training.data.dataset import Sample
+from training.data.labels import BRAIN_MRI, NOT_BRAIN_MRI, Classes
+from training.scoring.intervals import calibration_error, share
+from training.scoring.outcomes import CHANGES, collect_outcomes
 
 ROC_POINTS = np.array([0, 0.005, 0.01, 0.02, 0.03, 0.05, 0.075, 0.1, 0.15, *np.arange(2, 11) / 10])
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from btc.model import WEIGHTS_FILE, Model, load_model
 from btc.networks import build_network
-from btc.weights_file import assign_weights
+from btc.networks.weights_file import assign_weights
 
 if TYPE_CHECKING:
     import keras

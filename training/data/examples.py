@@ -12,7 +12,7 @@ from btc.parallel import ordered_map
 from btc.preprocessing import Preprocessing, prepare, resize
 from btc.reading import read_scan
 from btc.scan import Pixels, Scan
-from training.dataset import Sample
+from training.data.dataset import Sample
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 
-import cv2
-import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
@@ -14,21 +12,16 @@ from btc.preprocessing import resize
 from btc.reading import read_scan
 from btc.scan import Pixels
 from btc.teaching.experiment import turn
-from training.dataset import Sample
-from training.examples import read_outline, read_sample
-from training.labels import NOT_BRAIN_MRI
-
-
-def _compress(image: Pixels) -> Pixels:
-    _, jpeg = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 60])
-    return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE))
-
+from training.augmentation.appearance import through_jpeg
+from training.data.dataset import Sample
+from training.data.examples import read_outline, read_sample
+from training.data.labels import NOT_BRAIN_MRI
 
 CHANGES: dict[str, Callable[[Pixels], Pixels]] = {
     "mirror": lambda image: image[:, ::-1].copy(),
     "turn": lambda image: turn(image, 10),
     "dim": lambda image: image // 2,
-    "jpeg": _compress,
+    "jpeg": lambda image: through_jpeg(image, 60),
     "shrink": lambda image: resize(image, (max(16, image.shape[1] // 2), max(16, len(image) // 2))),
 }
 

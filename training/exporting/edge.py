@@ -12,17 +12,17 @@ from btc.card import Card, Figure
 from btc.errors import BtcError
 from btc.figures import accuracies
 from btc.model import Model, read_card
+from btc.networks.loading import load_network
 from btc.preprocessing import normalize
 from btc.runtime import Outputs
 from btc.scan import Floats
-from btc.teaching.keras_network import load_network
-from training.corpus import gather
-from training.evaluation import evaluate
-from training.examples import load_examples
-from training.export import export_logits
-from training.quantizing import quantize
+from training.data.corpus import gather
+from training.data.examples import load_examples
+from training.exporting.graph import export_logits
+from training.exporting.quantizing import quantize
 from training.recipe import Recipe
-from training.timing import milliseconds
+from training.scoring.evaluation import evaluate
+from training.scoring.timing import milliseconds
 
 CALIBRATION_SCANS = 100
 

@@ -1,0 +1,1 @@
+"""From files on disk to the labelled, divided and preprocessed examples of a run."""

@@ -1,0 +1,1 @@
+"""From examples to trained and calibrated weights."""

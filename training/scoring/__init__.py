@@ -1,0 +1,1 @@
+"""How right and how fast a model is."""
