@@ -146,12 +146,15 @@ def _analyze_study(stack: Stack, model: Model) -> Analysis:
     notes = stack.notes
     if damaged:
         notes += (f"{len(damaged)} of {len(findings)} slices cannot be read.",)
+    if stack.lost:
+        notes += (f"Slices may be missing: {stack.lost} of the files beside them cannot be read.",)
     scan = stack.slices[study.key_slice].read()
     if probabilities is None:
         return Analysis(model, "out_of_scope", REFUSAL, scan, notes=notes)
     # A tumor thinner than the rule's run shows in a slice or two, and must not be cleared.
     suspects = any(chance and chance >= model.card.thresholds.firm for chance in study.curve)
-    status, message = decide(probabilities, model.card, "these slices", not (damaged or suspects))
+    may_clear = not (damaged or stack.lost or suspects)
+    status, message = decide(probabilities, model.card, "these slices", may_clear)
     answer = replace(analyze_scan(scan, model), status=status, message=message)
     return replace(answer, probabilities=probabilities, study=study, notes=notes)
 

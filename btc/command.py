@@ -13,8 +13,8 @@ def run_command(parser: argparse.ArgumentParser, arguments: Sequence[str] | None
     """Call the `run` default of the chosen subcommand, and return the exit status."""
     options = parser.parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        # File names can be in any script.
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+        # File names can be in any script, and a log should show each line as it comes.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
     try:
         return int(options.run(options) or 0)
     except BrokenPipeError:  # The reader, such as `head`, has had enough.

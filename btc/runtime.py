@@ -39,4 +39,6 @@ class Runtime:
         return outputs
 
     def _new_runner(self) -> Any:
-        return Interpreter(model_content=self._graph).get_signature_runner()
+        interpreter = Interpreter(model_content=self._graph)
+        interpreter.allocate_tensors()  # Now, or LiteRT's one log line lands among the results.
+        return interpreter.get_signature_runner()

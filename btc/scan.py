@@ -44,8 +44,10 @@ class Stack:
     """The slices of a series or volume in spatial order, or a single picture.
 
     `notes` is what the user should know about it, and `axis` the axis that a volume was cut across.
+    `lost` counts the unreadable files beside a series, which may be slices of it.
     """
 
     slices: Sequence[Slice]
     notes: tuple[str, ...] = ()
     axis: int | None = None
+    lost: int = 0

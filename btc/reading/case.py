@@ -59,10 +59,10 @@ class Found:
 
     def only(self) -> Case:
         """The case to answer for, where a single answer is asked."""
-        studies = {case.study for case in self.cases}
-        if len(self.cases) > 1 and (len(studies) > 1 or None in studies):
+        first, *others = self.cases
+        if odd := next((c for c in others if c.study is None or c.study != first.study), None):
             raise ScanError(
-                f"This holds {len(self.cases):,} scans that are not one DICOM study. "
-                "Give one of them, or analyze them as a batch."
+                f"This holds {len(self.cases):,} scans that are not one DICOM study, such as "
+                f"{first.title!r} and {odd.title!r}. Give one of them, or analyze them as a batch."
             )
         return self.cases[self.preferred]

@@ -40,6 +40,10 @@ class File:
         return self.parts[-1]
 
     @property
+    def folder(self) -> tuple[str, ...]:
+        return self.parts[:-1]
+
+    @property
     def is_hidden(self) -> bool:
         return any(part.startswith((".", "__MACOSX")) and part != ".." for part in self.parts)
 

@@ -54,7 +54,7 @@ def _sort_out(listing: Iterable[File], path: str) -> Found:
         raise ScanError(TOO_MANY_FILES)
     kinds = {file: kind_of(file) for file in files if not file.is_hidden}
     series, skipped = _dicom_cases([file for file, kind in kinds.items() if kind == "dicom"])
-    viewers = {f.parts[:-1] for f in files if series and f.name.lower().endswith(VIEWER_FILES)}
+    viewers = {f.folder for f in files if series and f.name.lower().endswith(VIEWER_FILES)}
 
     cases = []
     for file in files:

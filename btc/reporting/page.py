@@ -38,6 +38,8 @@ WIDTH = A4[0] - 2 * (MARGIN + PADDING)
 PICTURE_POINTS, PICTURE_PIXELS = WIDTH / 2 - PADDING, 720
 BLUE, GREY, AMBER = map(colors.HexColor, ("#0369a1", "#64748b", "#92400e"))
 RATES = ("accuracy", "tumors_missed", "tumors_firmly_missed", "tumor_free_cleared", "firm_accuracy")
+RATES_NOTE = "On single slices, with 95% intervals."
+FOLD_NOTE = " The test fold is unseen scans from the same sources as the training scans."
 FLUSH = [("LEFTPADDING", (0, 0), (-1, -1), 0), ("VALIGN", (0, 0), (-1, -1), "MIDDLE")]
 
 rl_config.useA85 = False  # It would encode each picture in pure Python.
@@ -132,7 +134,7 @@ def _error_rates(card: Card) -> list[Any]:
     lines = ("LINEBELOW", (0, 0), (-1, -1), 0.25, colors.gainsboro)
     return [
         _heading("Its measured error rates"),
-        _text("On single slices, with 95% intervals.", 8, color=GREY),
+        _text(RATES_NOTE + (FOLD_NOTE if "patients" in card.metrics else ""), 8, color=GREY),
         Table(cells, WIDTH / len(rows[0]), 15, style=[*FLUSH, lines]),
     ]
 

@@ -161,9 +161,8 @@ class ScanTab:
 
     def _pictures(self, visit: Visit, view: Analysis, index: int) -> Updates:
         case, analysis = visit.require_shown()
-        visit.scan, title = view.scan if view.prepared else None, case.title
-        if analysis.study:
-            title = study_view.slice_title(analysis.study, index, title)
+        visit.scan = view.scan if view.prepared else None
+        title = study_view.slice_title(analysis, index, case.title)
         return {self.viewer: views.viewer(view, title), self.strip: views.strip(view.prepared)}
 
     def fill_table(self, name: str, request: gr.Request) -> Iterator[str]:

@@ -87,3 +87,22 @@ def test_the_schwannoma_is_on_the_right_of_the_screen_which_is_the_patients_left
     assert (scan.sides.right, scan.sides.top) == ("L", "A")
     beside_the_pons = scan.pixels[275:295, 302:322]
     assert beside_the_pons.mean() > 1.3 * np.fliplr(scan.pixels)[275:295, 302:322].mean()
+
+
+def test_a_slice_with_a_broken_header_is_reported_and_keeps_its_series_from_being_cleared(
+    tmp_path, healthy_file
+):
+    healthy = [read_scan(healthy_file).pixels] * 4
+    files = series(healthy, "a", 1, SeriesDescription="T1 +C") | series(healthy, "b", 2)
+    files["a/IM0"] = files["a/IM0"][:200]
+    records = {
+        r["path"].split("/")[-1]: r["status"] for r in btc.analyze_batch(write(tmp_path, files))
+    }
+    assert records == {"IM0": "error", "a": "uncertain", "b": "ok"}
+    (note,) = btc.analyze(tmp_path).notes
+    assert note.startswith("Slices may be missing: 1 of the files")
+
+
+def test_a_localizer_says_what_it_is(tmp_path, tumor_pixels):
+    write(tmp_path, series([tumor_pixels] * 2, SeriesDescription="3 plane Localizer"))
+    assert "a localizer" in btc.analyze(tmp_path).notes[0]

@@ -1,8 +1,9 @@
 """Group DICOM files into series, and put each series in spatial order."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -31,19 +32,20 @@ MODALITIES = {
     "SEG": "a segmentation",
 }
 NOT_DIAGNOSTIC = ("LOCALIZER", "SCOUT", "SURVEY", "PROJECTION")
+PREVIEW = "This seems to be a localizer or a projection. The models were not made for those."
 
 Placed = tuple[Header, Frame]
 
 
 def group_series(files: list[File]) -> tuple[dict[File, Case], int]:
     """Return the cases by their first file, and the number of files that hold no image."""
-    cases, imageless = {}, 0
+    failed, imageless = {}, 0
     groups: dict[Hashable, list[Header]] = defaultdict(list)
     for file in files:
         try:
             header = read_header(file)
         except ScanError as error:
-            cases[file] = Case.failed(file.path, error)
+            failed[file] = Case.failed(file.path, error)
             continue
         if header is None:
             imageless += 1
@@ -51,7 +53,15 @@ def group_series(files: list[File]) -> tuple[dict[File, Case], int]:
             groups[file].append(header)
         else:
             groups[header.study, header.series, header.shape, _plane(header)].append(header)
-    return cases | {headers[0].file: _case(headers) for headers in groups.values()}, imageless
+
+    # A file without a readable header may be a slice of any series in its folder.
+    lost, cases, studies = Counter(file.folder for file in failed), {}, {}
+    for headers in groups.values():
+        folders = {header.file.folder for header in headers if len(headers) > 1}
+        cases[headers[0].file] = _case(headers, sum(lost[folder] for folder in folders))
+        studies |= dict.fromkeys(folders, headers[0].study)
+    cases |= {file: replace(case, study=studies.get(file.folder)) for file, case in failed.items()}
+    return cases, imageless
 
 
 def _plane(header: Header) -> int | None:
@@ -59,18 +69,23 @@ def _plane(header: Header) -> int | None:
     return None if directions is None else plane_of(directions)
 
 
-def _case(headers: list[Header]) -> Case:
+def _is_preview(header: Header) -> bool:
+    words = f"{header.image_type} {header.description}".upper()
+    return any(word in words for word in NOT_DIAGNOSTIC)
+
+
+def _case(headers: list[Header], lost: int) -> Case:
     first = headers[0]
     count = sum(len(header.frames) for header in headers)
-    words = f"{first.image_type} {first.description}".upper()
-    is_usable = first.modality in MAYBE_MRI and not any(word in words for word in NOT_DIAGNOSTIC)
+    is_usable = first.modality in MAYBE_MRI and not _is_preview(first)
     rank = RANKS[first.weighting] * is_usable, count > 1, _plane(first) == AXIAL, count
     folder = os.path.dirname(first.file.path)
     path = folder if len(headers) > 1 and folder else first.file.path
-    return Case(path, partial(_load, headers), first.description, first.study, rank, count > 1)
+    load = partial(_load, headers, lost)
+    return Case(path, load, first.description, first.study, rank, count > 1)
 
 
-def _load(headers: list[Header]) -> Stack:
+def _load(headers: list[Header], lost: int) -> Stack:
     first = headers[0]
     if first.modality not in MAYBE_MRI:
         kind = MODALITIES.get(first.modality, "another kind of image")
@@ -81,7 +96,7 @@ def _load(headers: list[Header]) -> Stack:
     placed = _in_spatial_order(every)
     check_stack(first.shape[1], first.shape[0], len(placed))
 
-    notes = weighting_notes(first.weighting)
+    notes = (PREVIEW,) if _is_preview(first) else weighting_notes(first.weighting)
     if len(placed) < len(every):
         notes += (f"The series repeats its {len(placed)} positions. Only the first pass was read.",)
     # One file's frames are decoded together. Separate files are read as they are needed.
@@ -95,7 +110,7 @@ def _load(headers: list[Header]) -> Stack:
     slices = [
         Slice(partial(read, h, frame), None if decoded else h.file.path) for h, frame in placed
     ]
-    return Stack(slices, notes)
+    return Stack(slices, notes, lost=lost)
 
 
 def _in_spatial_order(every: list[Placed]) -> list[Placed]:
