@@ -89,7 +89,7 @@ def _fit(options: argparse.Namespace) -> None:
     card = train(recipe, options.data, out, options.work, existing, test=not options.no_test)
     for name, scores in card.metrics.items():
         print(f"\n{scores_text(SET_TITLES[name], scores)}")
-    print(f"\nWrote {out}.")
+    print(f"\nWrote {out}. To see it in the page: btc --model {out}")
 
 
 def _compare(options: argparse.Namespace) -> None:

@@ -1,5 +1,7 @@
 """A recipe: everything that decides a training run, read from a TOML file."""
 
+import json
+import re
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
@@ -112,7 +114,7 @@ def changed(recipe: Recipe, *changes: dict[str, Any]) -> Recipe:
 
 
 def parse_changes(changes: Iterable[str]) -> list[dict[str, Any]]:
-    return [_parse(change, f"{change!r} (text needs quotes)") for change in changes]
+    return [_parse(_quoted(change), repr(change)) for change in changes]
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -126,6 +128,13 @@ def _validated(settings: dict[str, Any], *changes: dict[str, Any]) -> Recipe:
         return Recipe.model_validate(settings)
     except ValidationError as error:
         raise BtcError(f"The recipe is not valid: {describe(error)}") from error
+
+
+def _quoted(change: str) -> str:
+    """Quote a plain word, since each shell has its own way with quotes."""
+    key, equals, value = change.partition("=")
+    is_toml = not equals or re.match(r"""\s*(["'\[{]|(true|false|[-+]?\d[\d._e+-]*)\s*$)""", value)
+    return change if is_toml else f"{key}={json.dumps(value.strip(), ensure_ascii=False)}"
 
 
 def _parse(toml: str, name: str) -> dict[str, Any]:

@@ -38,7 +38,7 @@ def read_scan(source: ScanSource) -> Scan:
     return slices[0].read()
 
 
-def find_pictures(folder: Path) -> list[Path]:
-    """The pictures at any depth of `folder`, sorted, less hidden ones."""
-    files = (file for file in list_folder(File.at(folder)) if not file.is_hidden)
-    return sorted(Path(file.path) for file in files if kind_of(file) == "picture")
+def find_scans(folder: Path) -> list[Path]:
+    """The picture, DICOM and NIfTI files at any depth of `folder`, sorted, less hidden ones."""
+    files = (f for f in list_folder(File.at(folder)) if not f.is_hidden and f.name != "DICOMDIR")
+    return sorted(Path(f.path) for f in files if kind_of(f) in ("picture", "dicom", "nifti"))

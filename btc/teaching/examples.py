@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from btc.errors import BtcError, ScanError
 from btc.preprocessing import resize
-from btc.reading import find_pictures, read_scan
+from btc.reading import find_scans, read_scan
 from btc.resources import ASSETS
 from btc.scan import Pixels
 from btc.wording import sentence_case
@@ -28,7 +28,7 @@ def load_examples(folder: Path | None = None) -> list[Example]:
         return [_example(path, ", ".join(path.stem.split("-")[1:])) for path in BUNDLED]
     labelled = [
         (parts[0], path)
-        for path in find_pictures(folder)
+        for path in find_scans(folder)
         if (parts := path.relative_to(folder).parts[:-1])
     ]
     if not labelled:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -44,9 +46,15 @@ def test_a_midline_tumor_has_no_healthy_half():
 
 @given(SEEDS)
 def test_an_added_tumor_shows_inside_its_outline(rng):
-    for ill in tumors.grow_glioma(HEALTHY, rng), tumors.transplant(HEALTHY, GLIOMA, rng):
+    for ill in tumors.grow_glioma(HEALTHY, "glioma", rng), tumors.transplant(HEALTHY, GLIOMA, rng):
         assert ill.label == "glioma"
         assert np.abs(ill.pixels[ill.outline > 127] - 100.0).mean() > 10
+
+
+def test_a_drawn_tumor_has_a_label_that_the_data_knows():
+    classes, donor = Classes(["tumor", "notumor"], "notumor"), replace(GLIOMA, label="tumor")
+    augment = Augmenter(Augmentation(grow_glioma=1, transplant=1), classes, [donor])
+    assert classes.allowed(augment(HEALTHY, np.random.default_rng(0)).label).tolist() == [1, 0]
 
 
 @given(SEEDS, st.sampled_from([HEALTHY, GLIOMA, Example(OUTLINE, "notumor")]))

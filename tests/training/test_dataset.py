@@ -5,9 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from btc import BtcError
+from tests.writers import dicom, write
+from training.data.corpus import gather
 from training.data.dataset import Sample, read_dataset
 from training.data.labels import Classes
 from training.data.splits import assign_folds, papers_split, patient_split
+from training.recipe import load_recipe
 
 
 def manifest(folder, text, encoding="utf-8"):
@@ -49,6 +52,13 @@ def test_class_folders_keep_patients_and_copies_together(tmp_path):
     groups = [sample.group for sample in samples]
     assert [sample.label for sample in samples] == list("aaabb")
     assert [groups.index(group) for group in groups] == [0, 0, 2, 3, 3]
+
+
+def test_class_folders_take_dicom_and_keep_a_patient_of_two_classes_whole(tmp_path, tumor_pixels):
+    scan = dicom(tumor_pixels)
+    files = {"a/p1/IM1": scan, "a/p1/DICOMDIR": scan, "a/p2/1.dcm": scan, "b/p1/IM2": scan}
+    samples = read_dataset(write(tmp_path, files | {"b/Thumbs.db": b"x"}))
+    assert [(s.label, s.group) for s in samples] == [("a", "p1"), ("a", "p2"), ("b", "p1")]
 
 
 def test_folders_that_are_already_split_keep_their_split(tmp_path):
@@ -97,3 +107,22 @@ def test_the_real_splits(data):
     assert {s.fold for s in split.test} == {0}
     assert {s.fold for s in split.validation} == {1}
     assert {s.fold for s in split.train} == {1, 2, 3, 4}
+
+
+def test_one_source_split_by_slice_shares_patients_but_no_scan(data, tmp_path):
+    recipe = load_recipe("cerevian-paper", ["data.source=figshare", "data.split=slices"])
+    corpus = gather(recipe, data, tmp_path)
+    parts = corpus.train, corpus.validation, corpus.tests["slices"]
+    assert [len(part) for part in parts] == [2451, 306, 307]
+    assert len({s.path for part in parts for s in part}) == 3064
+    assert corpus.classes == Classes(["glioma", "meningioma", "pituitary"], None)
+    assert {s.group for s in parts[0]} & {s.group for s in parts[2]}
+
+
+@pytest.mark.parametrize(
+    ("recipe", "changes", "cause"),
+    [("focus", [], "which of"), ("quick", ["data.clear_class=healthy"], "'healthy' is none of")],
+)
+def test_a_missing_tumor_free_class_is_named(recipe, changes, cause, toy_folders, tmp_path):
+    with pytest.raises(BtcError, match=cause):
+        gather(load_recipe(recipe, changes), toy_folders, tmp_path)

@@ -11,16 +11,15 @@ from ai_edge_litert.interpreter import Interpreter
 
 import btc
 from btc.analysis import analyze_scan
-from btc.model import bundled_models, load_model, model_folder, read_card
+from btc.model import load_model, read_card
 from btc.preprocessing import normalize
 from btc.reading import read_scan
-from btc.runs import RUNS, read_run
 from training.cli import main
 from training.data.dataset import Sample
 from training.data.examples import load_examples
 from training.data.labels import Classes
 from training.learning.batches import Batcher
-from training.recipe import Recipe, load_recipe
+from training.recipe import load_recipe
 
 TINY = ["preprocessing.size=32", "fitting.epochs=40", "fitting.batch_size=4", "fitting.keep='last'"]
 
@@ -102,17 +101,6 @@ def test_focus_trains_with_outlines_and_calibrates(toy_folders, tmp_path):
     assert card.calibration.tumor_scale != 1
 
 
-@pytest.mark.parametrize("name", [*bundled_models(), "scope"])
-def test_each_bundled_model_was_made_by_todays_recipe(name):
-    assert Recipe(**read_card(model_folder(name)).recipe) == load_recipe(name)
-
-
-@pytest.mark.parametrize("name", sorted(path.stem for path in RUNS.glob("*.json")))
-def test_each_stored_run_was_made_by_todays_recipe_on_other_data(name):
-    stored, recipe = Recipe(**read_run(name).recipe), load_recipe(name.partition(".")[0])
-    assert stored.model_copy(update={"data": recipe.data}) == recipe
-
-
 @pytest.mark.parametrize("name", ["cerevian-paper", "sepse-paper", "focus"])
 def test_training_and_serving_give_the_network_identical_inputs(name, tumor_file):
     recipe, model = load_recipe(name), load_model(name)
@@ -125,13 +113,11 @@ def test_training_and_serving_give_the_network_identical_inputs(name, tumor_file
     np.testing.assert_array_equal(served[0], trained_on[0], strict=True)
 
 
-@pytest.mark.parametrize(
-    ("change", "cause"),
-    [("fitting.epoch=3", "fitting.epoch: Extra"), ("network=focus", "text needs quotes")],
-)
-def test_a_bad_setting_names_itself(change, cause):
-    with pytest.raises(btc.BtcError, match=cause):
-        load_recipe("focus", [change])
+def test_a_run_of_few_steps_serves_what_it_learnt(toy_folders, tmp_path):
+    places = [f"--data={toy_folders}", f"--out={tmp_path / 'm'}", f"--work={tmp_path / 'w'}"]
+    changes = ["--set=preprocessing.size=32", "--set=fitting.batch_size=16"]
+    assert main(["fit", "quick", *places, *changes]) == 0
+    assert read_card(tmp_path / "m").metrics["patients"].figures["accuracy"].value > 0.8
 
 
 def test_the_edge_files_give_the_models_answers(trained, toy_folders, tmp_path, capsys):

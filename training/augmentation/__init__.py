@@ -7,7 +7,7 @@ import numpy as np
 
 from training.augmentation import appearance, erasing, geometry, sequences, tumors
 from training.data.examples import Example
-from training.data.labels import NOT_BRAIN_MRI, Classes
+from training.data.labels import NOT_BRAIN_MRI, UNTYPED, Classes
 from training.recipe import Augmentation
 
 
@@ -72,7 +72,8 @@ class Augmenter:
                 example = erasing.add_decoy(example, rng)
         if example.label == clear and self.donors:
             if drawn(self.settings.grow_glioma):
-                return tumors.grow_glioma(example, rng)
+                label = tumors.GLIOMA if tumors.GLIOMA in self.classes.names else UNTYPED
+                return tumors.grow_glioma(example, label, rng)
             if drawn(self.settings.transplant):
                 return tumors.transplant(example, self.donors[rng.integers(len(self.donors))], rng)
         return example

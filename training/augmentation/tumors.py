@@ -76,7 +76,7 @@ def enhance(example: Example, rng: np.random.Generator) -> Example:
     return replace(example, pixels=to_pixels(image + excess * inside * rng.uniform(0.3, 1.8)))
 
 
-def grow_glioma(host: Example, rng: np.random.Generator) -> Example:
+def grow_glioma(host: Example, label: str, rng: np.random.Generator) -> Example:
     """Draw a diffuse glioma into a tumor-free slice: a ragged, soft-edged mass that swells."""
     size = len(host.pixels)
     radius = rng.uniform(0.06, 0.18)
@@ -103,7 +103,7 @@ def grow_glioma(host: Example, rng: np.random.Generator) -> Example:
         paint = paint * (1 - core) + level * rng.uniform(0.25, 1.1) * core
     grain = image - soften(image, 1.0)
     paint += 0.5 * grain + np.clip(image - level, -level / 2, level / 2) * rng.uniform(-0.1, 0.4)
-    return Example(blend(image, paint, opacity), GLIOMA, to_pixels((opacity > 0.5) * 255.0))
+    return Example(blend(image, paint, opacity), label, to_pixels((opacity > 0.5) * 255.0))
 
 
 def transplant(host: Example, donor: Example, rng: np.random.Generator) -> Example:

@@ -20,7 +20,7 @@ from training.data.splits import (
     patient_split,
     slice_split,
 )
-from training.recipe import Recipe
+from training.recipe import Data, Recipe
 
 SOURCES = Path(__file__).parent / "sources.toml"
 
@@ -103,12 +103,15 @@ def _optional(folder: Path, name: str) -> list[Sample]:
 
 
 def _check(recipe: Recipe, classes: Classes, train: list[Sample], validation: list[Sample]) -> None:
-    if recipe.network == "focus" and classes.clear is None:
-        raise BtcError(
-            f"The focus network needs a tumor-free class, and none of {classes.names} is "
-            f"{recipe.data.clear_class!r}. Name it with --set 'data.clear_class=\"NAME\"', "
-            "or use the cerevian recipe."
-        )
+    named = recipe.data.clear_class
+    if classes.clear is None and recipe.task == "classify":
+        if named not in ("", Data().clear_class):
+            raise BtcError(f"The tumor-free class {named!r} is none of {classes.names}.")
+        if recipe.network == "focus":
+            raise BtcError(
+                f"The focus network needs to know which of {classes.names} is tumor-free. Add "
+                "--set data.clear_class=NAME, or use the cerevian recipe if none is."
+            )
     answers = [classes.allowed(label) for label in {sample.label for sample in train}]
     seen = {classes.names[row.argmax()] for row in answers if row.sum() == 1}
     if unseen := sorted(set(classes.names) - seen):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from btc.errors import BtcError
-from btc.reading import find_pictures
+from btc.reading import find_scans
 
 MANIFEST = "manifest.csv"
 FOLD_COUNT = 5
@@ -100,7 +100,7 @@ def _sample(row: dict[str, str], manifest: Path, number: int) -> Sample:
 
 
 def _read_class_folders(folder: Path) -> list[Sample]:
-    names = {path: path.relative_to(folder).parts for path in find_pictures(folder)}
+    names = {path: path.relative_to(folder).parts for path in find_scans(folder)}
     names = {path: parts for path, parts in names.items() if len(parts) > 1}
     if not all(parts[0].lower() in SPLIT_FOLDERS and len(parts) > 2 for parts in names.values()):
         return [_folder_sample(path, parts) for path, parts in names.items()]
@@ -118,8 +118,11 @@ def _read_class_folders(folder: Path) -> list[Sample]:
 
 
 def _folder_sample(path: Path, parts: tuple[str, ...]) -> Sample:
-    """`parts` is the class, perhaps a patient's folder, and the file's name."""
-    group = "/".join(parts[:2]) if len(parts) > 2 else _content_group(path)
+    """`parts` is the class, perhaps a patient's folder, and the file's name.
+
+    The folder's name alone is the group, since one patient can have slices in two classes.
+    """
+    group = parts[1] if len(parts) > 2 else _content_group(path)
     return Sample(path, parts[0], group, "own")
 
 

@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from btc.errors import ScanError
 from btc.preprocessing import resize
-from btc.reading import find_pictures, read_scan
+from btc.reading import find_scans, read_scan
 from btc.scan import Pixels
 from training.data.dataset import Sample
 from training.data.labels import NOT_BRAIN_MRI
@@ -33,7 +33,7 @@ def make_negatives(settings: Data, folder: Path) -> list[Sample]:
 
     for name in settings.photo_folders:
         rng = np.random.default_rng(0)
-        paths = find_pictures(Path(name))
+        paths = find_scans(Path(name))
         for index in rng.permutation(len(paths))[:PHOTOS_PER_FOLDER]:
             with suppress(ScanError):  # Such folders also hold icons and blank tiles.
                 photo = read_scan(paths[index]).pixels

@@ -1,5 +1,6 @@
 """A Keras network to the LiteRT graph that serves it, with Grad-CAM for every class built in."""
 
+import logging
 import tempfile
 from collections.abc import Callable
 from typing import Any, Literal
@@ -12,6 +13,9 @@ Kernels = Literal["float32", "float16", "int8"]
 
 # LiteRT lacks TensorFlow's fused gradient operations.
 PLAIN_GRADIENTS = {"Relu": "PlainRelu", "LeakyRelu": "PlainRelu"}
+
+# The converter warns that the graph cannot be trained, which it never is.
+logging.getLogger("absl").addFilter(lambda record: "custom gradients" not in record.getMessage())
 
 
 @tf.RegisterGradient("PlainRelu")  # type: ignore[untyped-decorator]

@@ -28,7 +28,6 @@ CORRUPTION = Augmentation(
     other_sequence=0.25,
     healthy_half=0.3,
     repaint=0.25,
-    grow_glioma=0.2,
 )
 TUMOR_WEIGHT = 2  # Missing a tumor is worse than a false alarm.
 MAX_TUMORS_CLEARED = 0.01

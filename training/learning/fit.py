@@ -10,7 +10,7 @@ from training.data.examples import Example
 from training.data.labels import Classes
 from training.learning.batches import Batch, Batcher, epoch_shape
 from training.learning.checkpoint import Checkpoint
-from training.learning.trainable import build_trainable, starting_network
+from training.learning.trainable import build_trainable, quicken_statistics, starting_network
 from training.recipe import Recipe
 
 
@@ -33,6 +33,8 @@ def fit(
 
     steps, size = epoch_shape(recipe, len(train))
     network = starting_network(recipe, len(classes.names), start)
+    if start is None:
+        quicken_statistics(network, steps * epochs)
     model = build_trainable(network, recipe.fitting, steps * epochs)
     variables = list(chain(*(layer.variables for layer in model.layers), model.optimizer.variables))
     outline = model.output.get("outline")

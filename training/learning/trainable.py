@@ -48,6 +48,16 @@ def starting_network(recipe: Recipe, class_count: int, start: bytes | None = Non
     return network
 
 
+def quicken_statistics(network: keras.Model, steps: int) -> None:
+    """Let batch normalization forget its first statistics within a short run.
+
+    At Keras's pace that takes a thousand steps, and until then the network answers at chance.
+    """
+    for layer in network.layers:
+        if isinstance(layer, keras.layers.BatchNormalization):
+            layer.momentum = min(layer.momentum, max(0.5, 1 - 10 / steps))
+
+
 def build_trainable(network: keras.Model, fitting: Fitting, steps: int) -> keras.Model:
     """The compiled model around `network` that `steps` will train."""
     outputs = {"logits": network.output}

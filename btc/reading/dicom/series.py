@@ -55,7 +55,8 @@ def group_series(files: list[File]) -> tuple[dict[File, Case], int]:
             groups[header.study, header.series, header.shape, _plane(header)].append(header)
 
     # A file without a readable header may be a slice of any series in its folder.
-    lost, cases, studies = Counter(file.folder for file in failed), {}, {}
+    lost, cases = Counter(file.folder for file in failed), {}
+    studies: dict[tuple[str, ...], str] = {}
     for headers in groups.values():
         folders = {header.file.folder for header in headers if len(headers) > 1}
         cases[headers[0].file] = _case(headers, sum(lost[folder] for folder in folders))
