@@ -33,24 +33,30 @@ def compare_case(case: Case, models: Iterable[ModelSource] = ()) -> Comparison:
 
 
 def summarize(analyses: list[Analysis]) -> str:
+    if not any(analysis.label for analysis in analyses):
+        return analyses[0].message
     camps = defaultdict(list)
     for analysis in analyses:
-        camps[analysis.label].append(analysis)
-    if list(camps) == [None]:
-        return analyses[0].message
+        camps[_leaning(analysis)].append(analysis)
 
     if len(camps) == 1:
-        summary = f"All {len(analyses)} models lean to {in_words(analyses[0].label or '')}."
+        summary = f"All {len(analyses)} models lean to {_leaning(analyses[0])}."
     else:
-        parts = (
-            f"{in_words(label or 'no answer')} from {_names(camp)}" for label, camp in camps.items()
-        )
+        parts = (f"{leaning} from {_names(camp)}" for leaning, camp in camps.items())
         summary = f"The models disagree: {'; '.join(parts)}."
     if unsure := [analysis for analysis in analyses if analysis.status == "uncertain"]:
         summary += f" {_names(unsure)} {'is' if len(unsure) == 1 else 'are'} unsure."
     if len(camps) > 1 and (weak := [a for a in analyses if a.model.card.caution]):
         summary += f" Do not rely on {_names(weak)} for new scans."
     return summary
+
+
+def _leaning(analysis: Analysis) -> str:
+    """A user's own model may spell a class otherwise."""
+    if analysis.label is None:
+        return "no answer"
+    is_clear = analysis.label == analysis.model.card.clear_class
+    return "no tumor" if is_clear else in_words(analysis.label.lower())
 
 
 def _names(analyses: list[Analysis]) -> str:

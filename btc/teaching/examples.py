@@ -23,7 +23,7 @@ class Example(NamedTuple):
 
 
 def load_examples(folder: Path | None = None) -> list[Example]:
-    """From `folder/CLASS/...`, the first pictures of each class in turn."""
+    """From `folder/CLASS/...`, the first scans of each class in turn."""
     if folder is None:
         return [_example(path, ", ".join(path.stem.split("-")[1:])) for path in BUNDLED]
     labelled = [
@@ -32,7 +32,7 @@ def load_examples(folder: Path | None = None) -> list[Example]:
         if (parts := path.relative_to(folder).parts[:-1])
     ]
     if not labelled:
-        raise BtcError(f"{folder} has no class folders with pictures in them.")
+        raise BtcError(f"{folder} has no class folders with scans in them.")
     classes = (list(members) for _, members in groupby(labelled, key=lambda pair: pair[0]))
     dealt = [pair for turn in zip_longest(*classes) for pair in turn if pair][:MAX_EXAMPLES]
     return [_example(path, path.name, truth) for truth, path in dealt]

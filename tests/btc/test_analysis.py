@@ -7,7 +7,10 @@ from matplotlib import cbook
 from PIL import Image, ImageDraw
 
 import btc
+from btc.analysis import analyze_scan
+from btc.comparison import summarize
 from btc.model import bundled_models, load_model, model_folder, read_card
+from btc.reading import read_scan
 from btc.resources import WEIGHTS
 
 
@@ -70,3 +73,13 @@ def test_a_bad_model_is_refused_with_its_cause(tmp_path):
     (folder / "card.json").write_text(json.dumps(card | {"format_version": 99}))
     with pytest.raises(btc.ModelError, match="format_version"):
         load_model(folder)
+
+
+def test_models_that_spell_a_class_otherwise_still_agree(tumor_file, healthy_file):
+    ours = load_model()
+    theirs = ours.with_card(
+        classes=["Glioma", "Meningioma", "Pituitary", "Normal"], clear_class="Normal"
+    )
+    for file, leaning in (tumor_file, "meningioma"), (healthy_file, "no tumor"):
+        analyses = [analyze_scan(read_scan(file), model) for model in (ours, theirs)]
+        assert summarize(analyses) == f"All 2 models lean to {leaning}."
