@@ -72,6 +72,7 @@ class Fitting(Schema):
     spot_weight: float = Field(0, ge=0)
     hard_from: int = Field(1, ge=1)
     pretrained: str | None = None
+    start_from: str | None = None
     frozen_through: str | None = None
     frozen_share: Chance = 0
     keep: Literal["best", "last"] = "best"

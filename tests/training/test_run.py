@@ -11,7 +11,8 @@ from ai_edge_litert.interpreter import Interpreter
 
 import btc
 from btc.analysis import analyze_scan
-from btc.model import load_model, read_card
+from btc.model import load_model, model_folder, read_card
+from btc.networks.loading import load_network
 from btc.preprocessing import normalize
 from btc.reading import read_scan
 from training.cli import main
@@ -99,6 +100,19 @@ def test_focus_trains_with_outlines_and_calibrates(toy_folders, tmp_path):
     card = read_card(tmp_path / "m")
     assert card.classes == ["chequered", "striped", "plain"]
     assert card.calibration.tumor_scale != 1
+
+
+def test_own_classes_start_from_the_bundled_tumor_finder(toy_folders, tmp_path):
+    changes = ["preprocessing.size=64", "fitting.epochs=1", "data.clear_class=plain"]
+    places = [f"--data={toy_folders}", f"--out={tmp_path / 'm'}", f"--work={tmp_path / 'w'}"]
+    arguments = ["fit", "own", *places, *(f"--set={change}" for change in changes)]
+    assert main([*arguments, "--set=fitting.start_from=sepse"]) == 2
+    assert main(arguments) == 0
+    own, bundled = load_network(tmp_path / "m"), load_network(model_folder("focus"))
+    assert own.output_shape == (None, 3)
+    for name, drift in ("blocks_5_3_conv_dw", 0), ("map_conv", 0.01):
+        (kernel,), (start,) = (network.get_layer(name).get_weights() for network in (own, bundled))
+        np.testing.assert_allclose(kernel, start, rtol=0, atol=drift)
 
 
 @pytest.mark.parametrize("name", ["cerevian-paper", "sepse-paper", "focus"])

@@ -110,7 +110,7 @@ def _check(recipe: Recipe, classes: Classes, train: list[Sample], validation: li
         if recipe.network == "focus":
             raise BtcError(
                 f"The focus network needs to know which of {classes.names} is tumor-free. Add "
-                "--set data.clear_class=NAME, or use the cerevian recipe if none is."
+                "--set data.clear_class=NAME, or use the recipe quick if none is."
             )
     answers = [classes.allowed(label) for label in {sample.label for sample in train}]
     seen = {classes.names[row.argmax()] for row in answers if row.sum() == 1}
@@ -119,5 +119,8 @@ def _check(recipe: Recipe, classes: Classes, train: list[Sample], validation: li
             f"No scan of {', '.join(unseen)} is left to train on. Each class needs three "
             "patients or more: one each for the test, validation and training."
         )
+    fitting = recipe.fitting
+    if fitting.outline_layer and not (fitting.start_from or any(s.mask for s in train)):
+        tqdm.write("Without outlines, this recipe may not learn to look at the tumor. Try `own`.")
     if not validation:
         raise BtcError("No scan is left for validation: fold 1 is empty.")

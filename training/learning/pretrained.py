@@ -1,12 +1,26 @@
-"""ImageNet weights for a network's trunk, from a timm checkpoint on the Hugging Face Hub."""
+"""Weights to start from: ImageNet's, from a timm checkpoint on the Hub, or a trained model's."""
 
 import keras
 from huggingface_hub import hf_hub_download
 from safetensors.numpy import load_file
 
 from btc.errors import BtcError
+from btc.model import model_folder
+from btc.networks.loading import load_network
 
 BATCH_NORM_KEYS = ("weight", "bias", "running_mean", "running_var")
+CLASS_LAYERS = ("votes", "logits")
+
+
+def load_trained(network: keras.Model, model: str) -> None:
+    """Copy a model's weights, but for the layer that names the classes."""
+    trained = load_network(model_folder(model))
+    try:
+        for layer in network.layers:
+            if layer.weights and layer.name not in CLASS_LAYERS:
+                layer.set_weights(trained.get_layer(layer.name).get_weights())
+    except ValueError as error:
+        raise BtcError(f"{model} has another network or input size than this recipe.") from error
 
 
 def load_pretrained(network: keras.Model, repository: str) -> None:

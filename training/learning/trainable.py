@@ -11,7 +11,7 @@ from btc.networks import build_network, is_from_library
 from btc.networks.library import EXPLAINED_LAYER
 from btc.networks.weights_file import assign_weights
 from training.learning.losses import accuracy, class_loss, outline_loss, spot_loss
-from training.learning.pretrained import load_pretrained
+from training.learning.pretrained import load_pretrained, load_trained
 from training.recipe import Fitting, Recipe
 
 Loss = Callable[[keras.KerasTensor, keras.KerasTensor], keras.KerasTensor]
@@ -37,6 +37,8 @@ def starting_network(recipe: Recipe, class_count: int, start: bytes | None = Non
             layer.rate *= fitting.dropout_scale
     if start:
         assign_weights(network, start)
+    elif fitting.start_from:
+        load_trained(network, fitting.start_from)
     elif fitting.pretrained:
         load_pretrained(network, fitting.pretrained)
     if fitting.frozen_through:
