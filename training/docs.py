@@ -111,6 +111,18 @@ def _on_patient_split() -> Table:
     ]
 
 
+def _figshare_alone() -> Table:
+    rows = []
+    for split, title in ("slices", "By slice, as in the paper"), ("patients", "By patient"):
+        card = read_run(f"figshare/cerevian-paper.{split}")
+        found = accuracies(card)
+        trained_on = f"{card.data[0].training_images:,}"
+        rows.append(
+            [title, trained_on, figure_text(found, "validation"), figure_text(found, split)]
+        )
+    return ["Split", "Training slices", "Validation", "Test"], rows
+
+
 def _candidates() -> Table:
     header = ["Network", *COST_TITLES, "Table 3", *STORY_SETS.values()]
     return header, [
@@ -207,6 +219,7 @@ TABLES: dict[str, Callable[[], Table]] = {
     "headline": _headline,
     "claims": _claims,
     "on-patient-split": _on_patient_split,
+    "figshare-alone": _figshare_alone,
     "candidates": _candidates,
     "targets": _targets,
     "new-patients": lambda: _comparison("figshare"),
