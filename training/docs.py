@@ -32,6 +32,7 @@ CLAIMS = {"cerevian-paper": "97.1%", "sepse-paper": "98.44%"}
 TABLE_3 = {
     "cerevian": "98%",
     "efficientnet-b3": "99%",
+    "efficientnet-b3-whole": "99%",
     "densenet121": "97%",
     "resnet50": "98%",
     "swin-tiny": "84%",
