@@ -13,7 +13,7 @@ from PIL import Image
 
 import btc
 from btc import ScanError
-from btc.reading import find_pictures, read_scan
+from btc.reading import find_scans, read_scan
 from btc.reading.limits import MAX_PICTURE_BYTES
 
 
@@ -181,7 +181,7 @@ def test_a_folder_gives_its_pictures_whatever_their_names(tmp_path, pixels):
         (tmp_path / name).write_bytes(pillow(pixels, "PNG"))
     for name in "notes.txt", "broken.jpg":
         (tmp_path / name).write_text("text")
-    assert [path.name for path in find_pictures(tmp_path)] == ["a", "b.PNG", "broken.jpg", "c.dat"]
+    assert [path.name for path in find_scans(tmp_path)] == ["a", "b.PNG", "broken.jpg", "c.dat"]
 
 
 @pytest.mark.parametrize("size", [(1500, 1500), (3001, 3203), (4000, 6002)])
