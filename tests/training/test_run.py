@@ -140,7 +140,8 @@ def test_the_edge_files_give_the_models_answers(trained, toy_folders, tmp_path, 
     assert "model-int8.tflite" in capsys.readouterr().out
     assert main(arguments) == 2
 
-    for kind, tolerance in ("float16", 0.02), ("int8", 0.6):
+    # Rounding errors grow with the logits, so each tolerance is a share of their spread.
+    for kind, tolerance in ("float16", 0.002), ("int8", 0.08):
         interpreter = Interpreter(str(tmp_path / f"model-{kind}.tflite"))
         floats = [t for t in interpreter.get_tensor_details() if t["dtype"] == np.float32]
         assert (len(floats) == 2) == (kind == "int8")  # Only the input and the output.
@@ -148,4 +149,6 @@ def test_the_edge_files_give_the_models_answers(trained, toy_folders, tmp_path, 
             served = btc.analyze(path, trained / "model")
             image = normalize(served.prepared.pixels)
             (logits,) = interpreter.get_signature_runner()(image=image[None])["logits"]
-            np.testing.assert_allclose(logits, served.model.run(image).logits, atol=tolerance)
+            exact = served.model.run(image).logits
+            np.testing.assert_allclose(logits, exact, atol=tolerance * np.ptp(exact))
+            assert logits.argmax() == exact.argmax()
