@@ -72,7 +72,8 @@ def test_a_mixed_folder_has_a_record_for_each_scan_and_each_broken_one(tmp_path)
     paths = [record["path"].removeprefix(f"{tmp_path}/") for record in records]
     assert paths == ["a.png", "b", "c.nii", "d.dcm", "e.zip/f.png", "e.zip/g.zip"]
     assert [record["status"] == "error" for record in records] == [0, 0, 0, 1, 0, 1]
-    with pytest.raises(btc.ScanError, match=r"6 scans .* such as 'a\.png' and 'b'"):
+    cause = r"6 scans that are not one DICOM study, such as 'a\.png' and 'b'"
+    with pytest.raises(btc.ScanError, match=cause):
         btc.analyze(tmp_path)
 
 

@@ -140,8 +140,8 @@ def test_the_edge_files_give_the_models_answers(trained, toy_folders, tmp_path, 
     assert "model-int8.tflite" in capsys.readouterr().out
     assert main(arguments) == 2
 
-    # Rounding errors grow with the logits, so each tolerance is a share of their spread.
-    for kind, tolerance in ("float16", 0.002), ("int8", 0.08):
+    # In 8 bits, the error grows with the logit.
+    for kind, tolerance, share in ("float16", 0.02, 0), ("int8", 0.6, 0.05):
         interpreter = Interpreter(str(tmp_path / f"model-{kind}.tflite"))
         floats = [t for t in interpreter.get_tensor_details() if t["dtype"] == np.float32]
         assert (len(floats) == 2) == (kind == "int8")  # Only the input and the output.
@@ -150,5 +150,5 @@ def test_the_edge_files_give_the_models_answers(trained, toy_folders, tmp_path, 
             image = normalize(served.prepared.pixels)
             (logits,) = interpreter.get_signature_runner()(image=image[None])["logits"]
             exact = served.model.run(image).logits
-            np.testing.assert_allclose(logits, exact, atol=tolerance * np.ptp(exact))
+            np.testing.assert_allclose(logits, exact, atol=tolerance, rtol=share)
             assert logits.argmax() == exact.argmax()
