@@ -41,7 +41,7 @@ def _start(case: Case, model: str, status: str) -> Record:
 
 def write_jsonl(records: Iterable[Record], classes: list[str], out: TextIO) -> None:
     for one in records:
-        print(json.dumps(one), file=out, flush=True)
+        print(json.dumps(one), file=out)
 
 
 def write_csv(records: Iterable[Record], classes: list[str], out: TextIO) -> None:
@@ -67,7 +67,7 @@ def write_table(records: Iterable[Record], classes: list[str], out: TextIO) -> N
     widths = [len("out_of_scope"), max(5, *map(len, classes)), *(max(6, len(c)) for c in classes)]
 
     def line(cells: list[str], path: str) -> None:
-        print(*map(str.ljust, cells, widths), printable(path), sep="  ", file=out, flush=True)
+        print(*map(str.ljust, cells, widths), printable(path), sep="  ", file=out)
 
     line(["status", "label", *classes], "path")
     for one in records:

@@ -10,7 +10,7 @@ RUNS = WEIGHTS / "runs"
 
 
 class Cost(Schema):
-    """`trained` says which layers were, and `milliseconds` is one pass of the graph on one core."""
+    """`trained` names the layers that learnt. `milliseconds` is one pass on one core."""
 
     network: str
     size: int

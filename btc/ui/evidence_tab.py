@@ -14,11 +14,13 @@ def add_evidence_tab(desk: Desk, tab: gr.Tab) -> None:
     details = panel("details")
     networks = panel("networks")
 
+    @cache
     def draw_story() -> str:
         from btc.ui import evidence_view
 
         return evidence_view.story()
 
+    @cache
     def draw_networks() -> str:
         from btc.ui import evidence_view
 

@@ -1,7 +1,5 @@
 """The stored results as HTML, with plots."""
 
-from functools import cache
-
 from btc import plots
 from btc.card import Card, Pointing
 from btc.figures import SET_TITLES, STORY_SETS, figure_text, pointing_rows
@@ -28,7 +26,6 @@ PANELS = {
 }
 
 
-@cache
 def story() -> str:
     recipes = {n: f for n, f in recipe_accuracies().items() if set(STORY_SETS) <= set(f)}
     cautioned = {name for name in recipes if read_card(model_folder(name)).caution}
@@ -40,7 +37,6 @@ def story() -> str:
     return f'{STORY}<div class="plots wide">{plot(plots.story(recipes, cautioned), words)}</div>'
 
 
-@cache
 def networks() -> str:
     entries, html = compared_networks(), ""
     for where, title in STORY_SETS.items():

@@ -119,8 +119,8 @@ def _check(recipe: Recipe, classes: Classes, train: list[Sample], validation: li
             f"No scan of {', '.join(unseen)} is left to train on. Each class needs three "
             "patients or more: one each for the test, validation and training."
         )
+    if not validation:
+        raise BtcError("No scan is left for validation: fold 1 is empty.")
     fitting = recipe.fitting
     if fitting.outline_layer and not (fitting.start_from or any(s.mask for s in train)):
         tqdm.write("Without outlines, this recipe may not learn to look at the tumor. Try `own`.")
-    if not validation:
-        raise BtcError("No scan is left for validation: fold 1 is empty.")
